@@ -1,0 +1,1 @@
+"""Run a CUDA kernel on a GPU you don't have."""

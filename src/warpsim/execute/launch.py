@@ -1,0 +1,42 @@
+"""A kernel with everything that it needs to start."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from warpsim.sass.program import Program
+
+Dim3 = tuple[int, int, int]
+
+
+@dataclass(frozen=True)
+class Buffer:
+    """Host memory that a pointer argument stands for."""
+
+    name: str
+    data: NDArray[np.uint8]  # flat and contiguous; a view, so that overlapping arrays overlap on the device
+
+
+@dataclass(frozen=True)
+class Launch:
+    program: Program
+    grid: Dim3
+    block: Dim3
+    arguments: tuple[Buffer | bytes, ...]  # one for each parameter
+    shared_bytes: int  # dynamic
+    sm_count: int  # for %smid and %nsmid
+    resident_blocks: int  # on the whole GPU at once
+    symbols: Mapping[str, NDArray[np.uint8]] = field(default_factory=dict)
+
+    @property
+    def block_count(self) -> int:
+        return math.prod(self.grid)
+
+    @property
+    def warps_per_block(self) -> int:
+        return -(-math.prod(self.block) // 32)

@@ -1,0 +1,1 @@
+"""Descriptions of machines, and what fits on them."""

@@ -1,0 +1,123 @@
+"""The sections of a machine file that the timing engine reads, one for each hardware unit."""
+
+from __future__ import annotations
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+Count = Annotated[int, Meta(ge=1, le=1 << 24)]
+Size = Annotated[int, Meta(ge=0, le=1 << 24)]
+Rate = Annotated[float, Meta(gt=0, le=1e9)]
+Cycles = Annotated[float, Meta(ge=0, le=1e9)]
+Share = Annotated[float, Meta(gt=0, le=1)]
+
+OperationName = Literal[
+    "fp32",
+    "fp32_multiply",
+    "fp16",
+    "fp64",
+    "int_add",
+    "int_multiply",
+    "int_multiply_wide",
+    "logic",
+    "shift",
+    "compare",
+    "move",
+    "bit_count",
+    "convert",
+    "convert_64",
+    "convert_fast",
+    "special",
+    "uniform",
+    "control",
+    "tensor",
+]
+TensorType = Literal["fp16", "fp16_fp32", "tf32", "int8", "fp8", "fp64"]
+
+
+class Section(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    pass
+
+
+class Scheduler(Section):
+    count: Count
+    issue_width: Count = 1  # instructions at one issue
+    issue_interval_cycles: Count = 1
+    issue_from: Literal["one_warp", "any_warps", "different_warps"] = "one_warp"  # where the width is above 1
+    policy: Literal["greedy_oldest", "greedy_youngest", "round_robin"] = "greedy_oldest"
+    dependences: Literal["control_bits", "registers"] = "registers"
+    taken_branch_cycles: Size = 0  # from a taken branch to the next issue of its warp
+    barrier_cycles: Size = 20  # from the last arrival to the first issue after it
+    special_register_cycles: Size = 20
+
+
+class Pipe(Section):
+    """A group of lanes. A warp holds it for warp_size / lanes cycles."""
+
+    lanes: Rate
+    shared_by: Count = 1  # schedulers
+
+
+class Operation(Section):
+    pipes: tuple[str, ...]  # it takes the first that is free
+    latency_cycles: Size
+    passes: Rate = 1  # how many times as long as usual it holds the pipe
+    instructions: Count = 1  # above 1 where the machine lacks it and runs a dependent sequence instead
+
+
+class RegisterFile(Section):
+    banks: Count
+    reads_per_bank: Count = 1  # registers a cycle
+
+
+class LoadStore(Section):
+    """The path that memory instructions and shuffles take out of a scheduler."""
+
+    queue_depth: Count = 5  # instructions of one scheduler
+    scheduler_interval_cycles: Cycles = 1  # between two instructions of one scheduler
+    interval_cycles: Cycles = 1  # between two instructions of the SM
+    shuffle_cycles: Size = 24
+    coalescing: Literal["sectors", "lines", "half_warp_segments"] = "sectors"
+
+
+class Shared(Section):
+    latency_cycles: Size
+    banks: Count = 32
+    bank_bytes: Count = 4
+    pass_cycles: Rate = 1  # one pass reads a word from every bank
+    lanes_per_pass: Count = 32
+    atomic_passes: Rate = 2
+
+
+class L1(Section):
+    size_kb: Count  # shared memory's part included, where `holds_shared`
+    latency_cycles: Size
+    bytes_per_cycle: Rate = 128
+    holds_shared: bool = False
+    caches_global: bool = True
+
+
+class L2(Section):
+    size_kb: Count
+    latency_cycles: Size  # of a load that hits, as the warp sees it
+    bytes_per_cycle: Rate  # the whole GPU's
+    sm_bytes_per_cycle: Rate = 64
+
+
+class Dram(Section):
+    latency_cycles: Size  # of a load that misses every cache, as the warp sees it
+    efficiency: Share = 0.85  # of the pins' bandwidth, in a stream of reads
+
+
+class Constants(Section):
+    latency_cycles: Size = 26
+
+
+class Dispatch(Section):
+    launch_us: Cycles = 2.0  # an empty kernel's duration
+    block_interval_cycles: Cycles = 0  # between two block starts on the GPU
+
+
+class Tensor(Section):
+    fma_per_cycle: dict[TensorType, Rate]  # one SM's, dense

@@ -1,0 +1,59 @@
+"""What the executor hands to the timing engine: flat arrays that say where each warp went and what it touched.
+
+A warp's *position* is the number of instructions that it has executed before the one in question.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+# Consecutive instructions executed by the same lanes, whatever their predicates said.
+RUN = np.dtype([("first", np.uint32), ("count", np.uint32), ("lanes", np.uint32)])
+
+# The instruction at `position` cannot finish before the source's instruction has taken effect. Failed polls of a
+# flag or an mbarrier are not in the runs: the poll that succeeded has one of these for each warp that it waited for.
+WAIT = np.dtype(
+    [
+        ("warp", np.int64),  # index into this trace's warps
+        ("position", np.int64),
+        ("source_block", np.int64),  # linear index in the grid
+        ("source_warp", np.int64),  # within that block
+        ("source_position", np.int64),
+    ]
+)
+
+
+class Space(IntEnum):
+    GLOBAL = 0  # device addresses; every buffer starts on a 256-byte boundary or keeps its overlap with another
+    SHARED = 1  # offsets in the block's shared memory
+    LOCAL = 2  # offsets in each thread's own stack
+    CONSTANT = 3  # bank << 16 | offset; recorded only where a per-lane register indexes the bank
+    VALUE = 4  # no address but an operand read from a register: a sleep's nanoseconds, a barrier's threads << 32 | id
+
+
+# An access is a record of 64-bit words. One that no lane performs has no record; a generic one has a record for each
+# space that it reaches, and an asynchronous copy has its global record and then its shared one.
+#   word 0   position << 32 | lanes that take part
+#   word 1   instruction index << 32 | bytes a lane << 16 | space << 8 | form
+#   AFFINE     2 more words, base and stride: lane i touches base + i * stride (modulo 2**64)
+#   SCATTERED  32 more words, one address a lane
+AFFINE, SCATTERED = 0, 1
+AFFINE_WORDS, SCATTERED_WORDS = 4, 34
+
+
+@dataclass(frozen=True)
+class Trace:
+    """Some blocks of one launch. Warp w of the trace's block b has index b * warps_per_block + w."""
+
+    blocks: NDArray[np.int64]  # linear indices in the grid, ascending
+    warps_per_block: int
+    executed: NDArray[np.int64]  # instructions of each warp, recorded or not, failed polls aside
+    run_starts: NDArray[np.int64]  # warp w has runs[run_starts[w] : run_starts[w + 1]]
+    runs: NDArray[np.void]
+    access_starts: NDArray[np.int64]  # likewise, in words
+    accesses: NDArray[np.uint64]
+    waits: NDArray[np.void]  # ordered by warp, then position
