@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Literal
+from typing import Annotated, Literal
+
+from msgspec import Meta
 
 from warpsim.machines.units import (
     L1,
@@ -24,23 +26,34 @@ from warpsim.machines.units import (
     Tensor,
 )
 
+Extent = Annotated[int, Meta(ge=1)]
+
 
 class Limits(Section):
-    """What fits on one SM."""
+    """What fits on one SM, and in one launch."""
 
     warps: Count
     blocks: Count
     registers: Count
     registers_per_thread: Count
-    register_unit: Count
-    warp_unit: Count
+    register_unit: Count  # registers are handed out in multiples of this
+    warp_unit: Count  # the parts that the register file is divided into; a warp's registers lie in one
     threads_per_block: Count
-    shared_kb: tuple[Size, ...]  # the sizes that shared memory can be given, ascending
+    shared_kb: Annotated[tuple[Size, ...], Meta(min_length=1)]  # the sizes that shared memory can be given, ascending
     shared_unit_bytes: Count
-    shared_reserved_bytes: Size = 0
+    shared_reserved_bytes: Size = 0  # the driver's, in every block
+    shared_per_block_kb: Count | None = None  # where one block may not have all of it
+    shared_holds_arguments: bool = False
+    registers_given_to: Literal["warp", "block"] = "warp"
+    launch_warp_unit: Count | None = None  # where a block must also fit a sibling chip with this warp_unit
+    barriers: Count | None = None  # where they can run out before the block slots do
+    block: tuple[Count, Count, Count] = (1024, 1024, 64)
+    grid: tuple[Extent, Extent, Extent] = (2**31 - 1, 65535, 65535)
 
 
 class Machine(Section):
+    """A GPU or CPU. The properties count the whole chip."""
+
     name: str
     fidelity: Literal["validated", "native", "projected", "mix-only"]
     sm_count: Count
@@ -53,7 +66,10 @@ class Machine(Section):
     load_store: LoadStore
     shared: Shared
     dram: Dram
-    compute_capability: int | None = None  # 90 for 9.0
+    title: str = ""
+    architecture: str = ""
+    marketed_cores: Count | None = None
+    compute_capability: Count | None = None  # 90 for 9.0
     warp_size: Count = 32
     register_file: RegisterFile | None = None
     l1: L1 | None = None
@@ -61,3 +77,19 @@ class Machine(Section):
     constants: Constants = Constants()
     dispatch: Dispatch = Dispatch()
     tensor: Tensor | None = None
+
+    @property
+    def fp32_lanes(self) -> int:
+        return round(self.sm_count * self.lanes_per_sm("fp32"))
+
+    @property
+    def resident_threads(self) -> int:
+        return self.sm_count * self.limits.warps * self.warp_size
+
+    def pipe_count(self, pipe: str) -> int:
+        """How many copies of a pipe one SM has."""
+        return -(-self.scheduler.count // self.pipes[pipe].shared_by)
+
+    def lanes_per_sm(self, operation: OperationName) -> float:
+        """The lanes of one SM that can perform an operation."""
+        return sum(self.pipes[pipe].lanes * self.pipe_count(pipe) for pipe in self.operations[operation].pipes)
