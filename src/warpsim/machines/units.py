@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, dataclass_transform
 
 from msgspec import Meta, Struct
 
@@ -36,6 +36,7 @@ OperationName = Literal[
 TensorType = Literal["fp16", "fp16_fp32", "tf32", "int8", "fp8", "fp64"]
 
 
+@dataclass_transform(frozen_default=True)
 class Section(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     pass
 
