@@ -1,0 +1,137 @@
+"""Conditions, loops and routines. Their Python bodies run once, to write the code that runs many times."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, ParamSpec, TypeVar
+
+from warpsim.execute.ir.function import Function, current, writing
+from warpsim.execute.ir.lanes import trailing_zeros
+from warpsim.execute.ir.memory import Pointer, Variable, perform
+from warpsim.execute.ir.values import BOOL, U32, Type, Value, call
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+@contextmanager
+def when(condition: Value, *, rare: bool = False) -> Iterator[None]:
+    function = current()
+    inside, after = function.name(), function.name()
+    weights = ', !prof !{!"branch_weights", i32 1, i32 2000}' if rare else ""
+    function.terminate(f"br {condition}, label %{inside}, label %{after}{weights}", inside)
+    function.depth += 1
+    yield
+    function.depth -= 1
+    function.terminate(f"br label %{after}", after)
+
+
+@contextmanager
+def loop() -> Iterator[None]:
+    """Repeat until `break_if` or `leave`."""
+    function = current()
+    top, after = function.name(), function.name()
+    function.terminate(f"br label %{top}", top)
+    function.loop_exits.append(after)
+    function.depth += 1
+    yield
+    function.depth -= 1
+    function.loop_exits.pop()
+    function.terminate(f"br label %{top}", after)
+
+
+def break_if(condition: Value) -> None:
+    function = current()
+    after = function.name()
+    function.terminate(f"br {condition}, label %{function.loop_exits[-1]}, label %{after}", after)
+
+
+def count(stop: Value | int) -> Iterator[Value]:
+    """`for i in count(n)` is a loop in the compiled code, where `range` would unroll."""
+    index = Variable((stop.type if isinstance(stop, Value) else U32)(0))
+    with loop():
+        now = index.value
+        break_if(now >= stop)
+        yield now
+        index.value = now + 1
+
+
+def each_lane(mask: Value) -> Iterator[Value]:
+    """A loop over the lanes of a mask, lowest first."""
+    remaining = Variable(mask)
+    with loop():
+        now = remaining.value
+        break_if(now == 0)
+        yield trailing_zeros(now)
+        remaining.value = now & (now - 1)
+
+
+def leave(result: Value | None = None) -> None:
+    """Return from the routine."""
+    current().terminate("ret void" if result is None else f"ret {result}")
+
+
+@dataclass(frozen=True)
+class Routine:
+    text: str  # a whole LLVM module
+    result: Type | None
+    callees: frozenset[str]
+
+
+ROUTINES: dict[str, Routine] = {}
+
+
+def routine(body: Callable[P, R]) -> Callable[P, R]:
+    """Keep a function out of line: it is optimised well, once, and every kernel shares it.
+
+    Arguments that are a `Value` or a `Pointer` are passed when it runs. Any others (numbers, enums, tuples of them)
+    choose a variant, so their `repr` must tell them apart. It returns one `Value` or nothing.
+    """
+
+    @functools.wraps(body)
+    def call_routine(*arguments: Any) -> Value | None:
+        name = define_routine(body, *arguments)
+        passed = [argument for argument in arguments if isinstance(argument, Value | Pointer)]
+        current().routines.add(name)
+        current().before_call()
+        if (result := ROUTINES[name].result) is not None:
+            return call(name, result, *passed)
+        perform(name, *passed)
+        return None
+
+    return call_routine  # type: ignore[return-value]
+
+
+def define_routine(body: Callable[..., Any], *arguments: object) -> str:
+    """Write the variant for such arguments, unless it is there, and give its name."""
+    kinds = [_describe(argument) for argument in arguments]
+    name = f"{body.__module__.rpartition('.')[2]}.{body.__name__}({','.join(kinds)})".replace('"', "'")
+    if name not in ROUTINES:
+        parameters = [_as_parameter(argument, f"%p{i}") for i, argument in enumerate(arguments)]
+        with writing(Function()) as function:
+            result = body(*parameters)
+            leave(result)
+        passed = ", ".join(str(parameter) for parameter in parameters if isinstance(parameter, Value | Pointer))
+        returned = None if result is None else result.type
+        definition = function.define(f'{returned or "void"} @"{name}"({passed})')
+        text = "\n".join([*sorted(function.declarations), definition])
+        ROUTINES[name] = Routine(text, returned, frozenset(function.routines))
+    return name
+
+
+def _describe(argument: object) -> str:
+    if isinstance(argument, Value):
+        return "{}{}x{}".format(*argument.type)
+    return "*" if isinstance(argument, Pointer) else repr(argument)
+
+
+def _as_parameter(argument: object, name: str) -> object:
+    if isinstance(argument, Value):
+        return Value(argument.type, name)
+    return type(argument)(name) if isinstance(argument, Pointer) else argument
+
+
+TRUE, FALSE = Value(BOOL, "1"), Value(BOOL, "0")

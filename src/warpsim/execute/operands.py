@@ -1,0 +1,259 @@
+"""An instruction's operands and modifiers, as its meaning sees them.
+
+Operands are numbered as printed, and from the end if negative. A uniform register, a constant or an immediate reads
+as a scalar, so a meaning serves both datapaths. Whatever a meaning leaves unread makes the instruction unsupported.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import Enum
+from typing import NoReturn, TypeVar, overload
+
+from warpsim.errors import UnsupportedError
+from warpsim.execute.ir.flow import FALSE, TRUE
+from warpsim.execute.ir.lanes import ballot, minimum, trailing_zeros
+from warpsim.execute.ir.values import BOOL, F32, F64, LANES, S32, S64, U32, U64, Type, Value
+from warpsim.execute.memory.constant import read_constant
+from warpsim.execute.registers import Registers
+from warpsim.sass.program import (
+    TRUE_PREDICATE,
+    ZERO_REGISTER,
+    Constant,
+    File,
+    Immediate,
+    Instruction,
+    Name,
+    Operand,
+    Program,
+    Register,
+    Target,
+)
+
+T = TypeVar("T")
+E = TypeVar("E", bound=Enum)
+
+_PREDICATES = (File.PREDICATE, File.UNIFORM_PREDICATE)
+_SCALARS = (File.UNIFORM, File.UNIFORM_PREDICATE, File.CONVERGENCE)
+_COUNTS = {File.REGISTER: ZERO_REGISTER, File.UNIFORM: ZERO_REGISTER, File.CONVERGENCE: 16}
+_NANS = {32: {"QNAN": 0x7FC00000, "SNAN": 0x7FA00000}, 64: {"QNAN": 0x7FF8 << 48, "SNAN": 0x7FF4 << 48}}
+
+
+@dataclass(frozen=True)
+class Setting:
+    """Everything that a kernel's compiled code depends on."""
+
+    program: Program
+    check: bool
+
+
+def is_fixed(operand: Operand) -> bool:
+    """Whether this is RZ, PT or a uniform twin, which read the same whatever is written to them."""
+    if not isinstance(operand, Register):
+        return False
+    return operand.index == (TRUE_PREDICATE if operand.file in _PREDICATES else ZERO_REGISTER)
+
+
+class Operands:
+    def __init__(self, setting: Setting, index: int, registers: Registers) -> None:
+        self.setting, self.index, self.registers = setting, index, registers
+        self.instruction: Instruction = setting.program.instructions[index]
+        self.architecture = setting.program.architecture
+        self.warp, self.active = registers.warp, registers.active
+        self.transfer: list[object] = []  # what `control` leaves to be done once registers are written
+        self._unread = set(range(len(self)))
+        self._suffixes_read: set[int] = set()
+        self._writes: list[tuple[Register, Value]] = []
+        guard = self.instruction.guard
+        self.guard = None if guard is None else self._condition(guard)
+
+    def __len__(self) -> int:
+        return len(self.instruction.operands)
+
+    def __getitem__(self, i: int) -> Operand:
+        """The operand as decoded, for a meaning that handles it by itself."""
+        if not -len(self) <= i < len(self):
+            self.refuse("too few operands")
+        self._unread.discard(i % len(self))
+        return self.instruction.operands[i]
+
+    def refuse(self, what: str = "this form") -> NoReturn:
+        raise UnsupportedError(what)
+
+    @property
+    def lanes(self) -> Value:
+        """The mask of lanes that perform the instruction: those that are active and pass its guard."""
+        return self.active if self.guard is None else self.active & ballot(self.guard)
+
+    def has(self, *modifiers: str) -> bool:
+        """Whether it has any of these."""
+        return any(modifier in self.instruction.modifiers for modifier in modifiers)
+
+    @overload
+    def choices(self, field: type[E]) -> list[E]: ...
+    @overload
+    def choices(self, field: Mapping[str, T]) -> list[T]: ...
+    def choices(self, field: type[E] | Mapping[str, T]) -> list[E] | list[T]:
+        """What its modifiers choose from an enum or a table, in their printed order."""
+        table = field if isinstance(field, Mapping) else field.__members__
+        return [table[modifier] for modifier in self.instruction.modifiers if modifier in table]  # type: ignore[return-value]
+
+    @overload
+    def choice(self, field: type[E], default: E | None = None) -> E: ...
+    @overload
+    def choice(self, field: Mapping[str, T], default: T | None = None) -> T: ...
+    def choice(self, field: type[E] | Mapping[str, T], default: object = None) -> object:
+        chosen: Sequence[object] = self.choices(field)
+        if len(chosen) > 1 or (not chosen and default is None):
+            self.refuse("this set of modifiers")
+        return chosen[0] if chosen else default
+
+    def is_predicate(self, i: int) -> bool:
+        operand = self.instruction.operands[i] if -len(self) <= i < len(self) else None
+        return isinstance(operand, Register) and operand.file in _PREDICATES
+
+    def suffixes(self, i: int) -> tuple[str, ...]:
+        """Such as ("H0_H0",). Asking for them takes on the duty to honour or refuse each."""
+        self._suffixes_read.add(i % len(self))
+        return getattr(self[i], "suffixes", ())
+
+    def immediate(self, i: int) -> int:
+        operand = self[i]
+        return int(operand.value) if isinstance(operand, Immediate) else self.refuse()
+
+    def name(self, i: int) -> str:
+        operand = self[i]
+        return operand.text if isinstance(operand, Name) else self.refuse()
+
+    def target(self, i: int) -> int:
+        operand = self[i]
+        return operand.index if isinstance(operand, Target) else self.refuse()
+
+    def predicate(self, i: int) -> Value:
+        operand = self[i]
+        return self._condition(operand) if isinstance(operand, Register) and self.is_predicate(i) else self.refuse()
+
+    def u32(self, i: int) -> Value:
+        return self.read(i, U32)
+
+    def s32(self, i: int) -> Value:
+        return self.read(i, S32)
+
+    def f32(self, i: int) -> Value:
+        return self.read(i, F32)
+
+    def u64(self, i: int) -> Value:
+        return self.read(i, U64)
+
+    def s64(self, i: int) -> Value:
+        return self.read(i, S64)
+
+    def f64(self, i: int) -> Value:
+        return self.read(i, F64)
+
+    def read(self, i: int, type: Type) -> Value:
+        """A 32-bit or 64-bit source, after its `|x|`, `-x` and `~x`."""
+        operand, value = self[i], self.raw(i, type)
+        if isinstance(operand, Register | Constant):
+            value = abs(value) if operand.absolute else value
+            value = -value if operand.negated else value
+            value = ~value if operand.inverted else value
+        return value
+
+    def raw(self, i: int, type: Type = U32) -> Value:
+        """A 32-bit or 64-bit source, for a meaning that applies `|x|`, `-x` and `~x` in its own way."""
+        operand = self[i]
+        if isinstance(operand, Immediate):
+            return _immediate(operand, type)
+        if type.bits == 64:
+            if getattr(operand, "suffixes", ()) == ("64",):
+                self.suffixes(i)
+            return self.registers.join(*self.words(i, 2)).view(type)
+        return self.words(i, 1)[0].view(type)
+
+    def words(self, i: int, count: int) -> list[Value]:
+        """Consecutive registers or constants, from the one named."""
+        operand = self[i]
+        if isinstance(operand, Register) and not self.is_predicate(i):
+            return [self.register(operand, word) for word in range(count)]
+        if isinstance(operand, Constant):
+            index = None if operand.index is None or is_fixed(operand.index) else self.register(operand.index)
+            return read_constant(self.warp, self.index, self.lanes, self.setting.program, operand, index, 4 * count)
+        if isinstance(operand, Immediate):
+            return [U32(int(operand.value) >> 32 * word) for word in range(count)]
+        self.refuse()
+
+    def register(self, first: Register, word: int = 0) -> Value:
+        """The bits of a register that need not be an operand by itself, such as an address's base."""
+        if is_fixed(first):
+            return TRUE if first.file in _PREDICATES else U32(0)
+        return self.registers.read(self._slot(first, word))
+
+    def write(self, i: int, value: Value) -> None:
+        """Set a predicate, or as many registers as the value is wide. Reads still see the old values."""
+        if self.is_predicate(i) != (value.type.bits == 1):
+            self.refuse()
+        if value.type.bits > 32:
+            self.write_words(i, self.registers.split(value))
+        else:
+            self.write_words(i, [value if value.type.bits == 1 else _word(value)])
+
+    def write_words(self, i: int, words: Sequence[Value]) -> None:
+        first = self[i]
+        if not isinstance(first, Register):
+            self.refuse()
+        if len(words) == 2 and first.suffixes == ("64",):
+            self.suffixes(i)
+        for word, value in enumerate(words):
+            self.set_register(first, value, word)
+
+    def set_register(self, first: Register, value: Value, word: int = 0) -> None:
+        """Write a register that need not be an operand. A uniform one takes the first performing lane's value."""
+        if not is_fixed(first):
+            bits = value.view(BOOL if first.file in _PREDICATES else U32)
+            self._writes.append((Register(*self._slot(first, word)), bits))
+
+    def finish(self) -> None:
+        """Refuse what the meaning overlooked, and write its results."""
+        for i, operand in enumerate(self.instruction.operands):
+            if i in self._unread and not is_fixed(operand):
+                self.refuse(f"operand {i + 1} of this form")
+            if i not in self._suffixes_read and (suffixes := getattr(operand, "suffixes", ())):
+                self.refuse(f"the operand suffix .{'.'.join(suffixes)}")
+        self.registers.forget_after_call()
+        for register, value in self._writes:
+            guard = self.guard
+            if register.file in _SCALARS:
+                if value.type.lanes > 1:
+                    value = value[minimum(trailing_zeros(self.lanes), LANES - 1)]
+                if guard is not None and guard.type.lanes > 1:
+                    guard = self.lanes != 0
+            self.registers.write((register.file, register.index), value, guard)
+
+    def _condition(self, predicate: Register) -> Value:
+        if is_fixed(predicate):
+            return FALSE if predicate.inverted else TRUE
+        value = self.register(predicate)
+        return ~value if predicate.inverted else value
+
+    def _slot(self, first: Register, word: int) -> tuple[File, int]:
+        if not 0 <= first.index + word < _COUNTS.get(first.file, TRUE_PREDICATE):
+            self.refuse(f"the register {first.file.value}{first.index + word}")
+        return first.file, first.index + word
+
+
+def _word(value: Value) -> Value:
+    """Narrow integers are extended by their own sign, and narrow floats with zeros."""
+    return (value.view(Type("u", value.type.bits)) if value.type.kind == "f" else value).to(U32)
+
+
+def _immediate(operand: Immediate, type: Type) -> Value:
+    bits = Type("u", type.bits)
+    if type.kind != "f":
+        return type(int(operand.value))
+    if (nan := _NANS[type.bits].get(operand.text.strip("+- "))) is not None:
+        return bits(nan | operand.text.startswith("-") << (type.bits - 1)).view(type)
+    if "0x" in operand.text:
+        return bits(int(operand.value) << (type.bits - 32)).view(type)
+    return type(float(operand.text))

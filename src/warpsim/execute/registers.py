@@ -1,0 +1,141 @@
+"""A warp's registers as one stretch of code sees them. Values stay in host registers for as long as that pays."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from warpsim.execute.ir.function import current
+from warpsim.execute.ir.lanes import ballot, in_mask, join, split
+from warpsim.execute.ir.memory import Pointer
+from warpsim.execute.ir.values import BOOL, LANES, U32, U64, Value, where
+from warpsim.execute.state import Warp
+from warpsim.sass.program import File
+
+Slot = tuple[File, int]
+
+_HELD_VECTORS = 12  # what fits in a host's vector registers
+_PLACES = {
+    File.REGISTER: ("registers", 4 * LANES),
+    File.UNIFORM: ("uniforms", 4),
+    File.PREDICATE: ("predicates", 4),
+    File.UNIFORM_PREDICATE: ("uniform_predicates", 4),
+    File.CONVERGENCE: ("convergence", 4),
+}
+
+
+def place_of(slot: Slot) -> tuple[int, int]:
+    """A register's offset in a warp, and its size."""
+    member, size = _PLACES[slot[0]]
+    return Warp.members[member].offset + slot[1] * size, size
+
+
+@dataclass
+class Effects:
+    """What one instruction does to registers."""
+
+    reads: set[Slot] = field(default_factory=set)
+    writes: set[Slot] = field(default_factory=set)
+    replaces: set[Slot] = field(default_factory=set)  # the writes that no guard can stop
+
+
+@dataclass(frozen=True)
+class Spill:
+    """Lines of code that put a value back in memory. They are dropped if nothing reads it after that instruction."""
+
+    slot: Slot
+    instruction: int
+    is_before_writes: bool
+    lines: range
+
+
+class Registers:
+    """A held value is right for the active lanes only; the others keep theirs in memory."""
+
+    def __init__(self, warp: Warp, active: Value) -> None:
+        self.warp, self.active = warp, active
+        self.spills: list[Spill] = []
+        self._is_active = in_mask(active)
+        self._held: dict[Slot, Value] = {}  # least recently used first
+        self._changed: set[Slot] = set()
+        self._wholes: dict[tuple[str, str], Value] = {}
+        self.begin(0)
+
+    def begin(self, instruction: int) -> None:
+        self.effects = Effects()
+        self._instruction, self._has_called = instruction, False
+
+    def read(self, slot: Slot) -> Value:
+        self.effects.reads.add(slot)
+        value = self._held.pop(slot) if (was_held := slot in self._held) else self._load(slot)
+        if was_held or current().depth == 0:
+            self._held[slot] = value
+        return value
+
+    def write(self, slot: Slot, value: Value, guard: Value | None) -> None:
+        if guard is None:
+            self.effects.replaces.add(slot)
+        else:
+            # Liveness needs no read here: if the result matters, so did the old value, since nothing replaced it.
+            value = where(guard, value, self._held[slot] if slot in self._held else self._load(slot))
+        self.effects.writes.add(slot)
+        self._held.pop(slot, None)
+        self._held[slot] = value
+        self._changed.add(slot)
+
+    def join(self, low: Value, high: Value) -> Value:
+        whole = self._wholes.get((low.name, high.name))
+        return join(low, high) if whole is None else whole.view(U64)
+
+    def split(self, whole: Value) -> list[Value]:
+        """Remembers the whole, so that a chain of 64-bit operations does not take it apart each time."""
+        words = split(whole)
+        if len(words) == 2:
+            self._wholes[words[0].name, words[1].name] = whole
+        return words
+
+    def before_call(self) -> None:
+        """A call loses the host's vector registers, so their values go home first."""
+        if current().depth == 0:
+            for slot in self._vectors():
+                self._spill(slot, is_before_writes=True)
+            self._has_called = True
+
+    def forget_after_call(self) -> None:
+        if self._has_called:
+            for slot in self._vectors():
+                del self._held[slot]
+            self._wholes.clear()
+
+    def make_room(self) -> None:
+        for slot in [slot for slot in self._vectors() if slot[0] is File.REGISTER][:-_HELD_VECTORS]:
+            self._spill(slot)
+            del self._held[slot]
+
+    def spill_all(self) -> None:
+        for slot in self._held:
+            self._spill(slot)
+
+    def _vectors(self) -> list[Slot]:
+        return [slot for slot, value in self._held.items() if value.type.lanes > 1]
+
+    def _place(self, slot: Slot) -> Pointer:
+        return self.warp + place_of(slot)[0]
+
+    def _load(self, slot: Slot) -> Value:
+        value = self._place(slot).load(U32 * LANES if slot[0] is File.REGISTER else U32)
+        if slot[0] is File.PREDICATE:
+            return in_mask(value)
+        return value.to(BOOL) if slot[0] is File.UNIFORM_PREDICATE else value
+
+    def _spill(self, slot: Slot, is_before_writes: bool = False) -> None:
+        if slot not in self._changed:
+            return
+        self._changed.remove(slot)
+        start = len(current().lines)
+        value, place = self._held[slot], self._place(slot)
+        if slot[0] is File.REGISTER:
+            value = where(self._is_active, value, place.load(U32 * LANES))
+        elif slot[0] is File.PREDICATE:
+            value = ballot(value) & self.active | place.load(U32) & ~self.active
+        place.store(value.to(U32))
+        self.spills.append(Spill(slot, self._instruction, is_before_writes, range(start, len(current().lines))))
