@@ -10,6 +10,7 @@ INSTRUCTION_BYTES = 16
 NO_COUNTER = 7
 ZERO_REGISTER = 255
 TRUE_PREDICATE = 7
+ADDRESS_BANK = 4  # the constant bank that holds the addresses of variables and external functions
 
 
 class File(Enum):
@@ -60,6 +61,8 @@ class Address(Struct, frozen=True, tag=True):
     uniform: Register | None = None
     offset: int = 0
     descriptor: Register | None = None
+    kind: str = ""  # the word before the brackets: "desc", "gdesc", "idesc" or "tmem"
+    suffixes: tuple[str, ...] = ()  # "tnspB"
 
 
 class Target(Struct, frozen=True, tag=True):
@@ -146,3 +149,4 @@ class Program(Struct, frozen=True):
     required_block: tuple[int, int, int] | None = None
     barriers: int = 0
     compiler: str = ""
+    cluster: tuple[int, int, int] | None = None  # __cluster_dims__

@@ -1,0 +1,38 @@
+"""Reading users' files within a limit, and writing files whole or not at all."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+from warpsim.errors import UsageError
+
+MAX_INPUT_BYTES = 256 << 20
+
+
+def read_input(path: Path, limit: int = MAX_INPUT_BYTES) -> bytes:
+    try:
+        with path.open("rb") as file:
+            data = file.read(limit + 1)
+    except OSError as error:
+        raise UsageError(f"cannot read {path}: {error.strerror}") from None
+    if len(data) > limit:
+        raise UsageError(f"{path} is larger than the limit of {limit >> 20} MiB")
+    return data
+
+
+def write_output(path: Path, data: bytes) -> None:
+    """Write a file that the user asked for; a failure leaves what was there before."""
+    try:
+        write_atomically(path, data)
+    except OSError as error:
+        raise UsageError(f"cannot write {path}: {error.strerror}") from None
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    draft = path.parent / f".warpsim-{os.urandom(8).hex()}.tmp"
+    try:
+        draft.write_bytes(data)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

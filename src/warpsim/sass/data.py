@@ -1,0 +1,50 @@
+"""A kernel's constant banks and variables, and the addresses that the loader writes into them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from warpsim.sass.code import Code
+from warpsim.sass.elf import Elf
+from warpsim.sass.program import Relocation, Variable
+
+MAX_BANK_BYTES = 1 << 16
+MAX_VARIABLE_BYTES = 1 << 36
+_GLOBAL_SECTIONS = (".nv.global", ".nv.global.init")
+_BANK_SECTION = re.compile(r"\.nv\.constant(\d\d?)(?:\.(.+))?")
+
+
+def bank_sections(elf: Elf, kernel: str) -> dict[str, int]:
+    """The sections that fill this kernel's constant banks: the module's, and its own."""
+    matches = (_BANK_SECTION.fullmatch(name) for name in elf.sections)
+    banks = {match[0]: int(match[1]) for match in matches if match and match[2] in (None, kernel)}
+    if any(elf.size(section) > MAX_BANK_BYTES for section in banks):
+        raise ValueError("a constant bank is larger than 64 KiB")
+    return banks
+
+
+def variables(elf: Elf, banks: dict[str, int]) -> Iterator[Variable]:
+    for symbol in elf.symbols:
+        if symbol.kind != "STT_OBJECT" or symbol.section not in (*banks, *_GLOBAL_SECTIONS):
+            continue
+        end = symbol.value + symbol.size
+        if end > min(elf.size(symbol.section), MAX_VARIABLE_BYTES):
+            raise ValueError(f"{symbol.name} does not fit in its section")
+        if symbol.section in _GLOBAL_SECTIONS:
+            yield Variable(symbol.name, symbol.size, None, initial=elf.contents(symbol.section)[symbol.value : end])
+        elif banks[symbol.section]:
+            yield Variable(symbol.name, symbol.size, banks[symbol.section], symbol.value)
+
+
+def relocations(elf: Elf, banks: dict[str, int], code: Code) -> Iterator[Relocation]:
+    for section in (*banks, *_GLOBAL_SECTIONS):
+        for offset, symbol, addend in elf.relocations(section):
+            if offset + 8 > elf.size(section):
+                raise ValueError(f"a relocation lies outside {section}")
+            target = code.locate(symbol.name) or symbol.name
+            if section in banks:
+                yield Relocation(banks[section], offset, target, addend)
+            else:
+                holder = next(s for s in elf.symbols if s.section == section and 0 <= offset - s.value < s.size)
+                yield Relocation(holder.name, offset - holder.value, target, addend)

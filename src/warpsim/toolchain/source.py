@@ -1,0 +1,78 @@
+"""CUDA C++ or PTX, with everything else that decides what it compiles to."""
+
+from __future__ import annotations
+
+import codecs
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from warpsim.errors import UsageError
+from warpsim.files import read_input
+
+_PTX_HEADER = re.compile(rb"^\s*\.version\s+\d+\.\d+\s*$", re.MULTILINE)
+_INCLUDE = re.compile(rb'include(?:_next)?[ \t(]*["<]([^">\n\0]+)[">]')
+_COMPUTED_INCLUDE = re.compile(rb"^[ \t]*#[ \t]*include[ \t]+\w", re.MULTILINE)
+_FOLDER_OPTION = re.compile(r"(?:-I|--include-path=)=?(.+)")
+_FILE_OPTION = re.compile(r"(?:-include|--pre-include)=(.+)")
+_TAKES_A_VALUE = {"-I": "-I", "-D": "-D", "-U": "-U", "-include": "-include=", "--include-path": "-I"}
+
+
+@dataclass(frozen=True)
+class Source:
+    text: bytes
+    path: Path  # absolute; text that came from no file has an invented name in the working directory
+    options: tuple[str, ...]
+
+    @classmethod
+    def of(cls, source: str | Path, defines: Mapping[str, object] | None = None, options: Sequence[str] = ()) -> Source:
+        """A `str` is source text and a `Path` is a file."""
+        text, path = (source.encode(), Path("<source>")) if isinstance(source, str) else (read_input(source), source)
+        if b"\0" in text:
+            raise UsageError(f"{path} is not CUDA source or PTX in UTF-8: it holds NUL bytes")
+        if isinstance(options, str):
+            raise UsageError(f"options is a list of strings, such as [{options!r}]")
+        macros = [_define(name, value) for name, value in (defines or {}).items()]
+        text = text.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
+        return cls(text, path.absolute(), (*macros, *_joined(options)))
+
+    @property
+    def is_ptx(self) -> bool:
+        return self.path.suffix == ".ptx" or _PTX_HEADER.search(self.text) is not None
+
+    def included_files(self) -> dict[Path, bytes]:
+        """Every file of the user's that an `#include` could reach, whichever way the `#if`s go."""
+        folders = [self.path.parent, *(Path(m[1]) for o in self.options if (m := _FOLDER_OPTION.fullmatch(o)))]
+        forced = "".join(f'include "{m[1]}"' for o in self.options if (m := _FILE_OPTION.fullmatch(o)))
+        found: dict[Path, bytes] = {}
+        pending = [(self.path.parent, self.text), (Path(), forced.encode())]
+        while pending:
+            beside, text = pending.pop()
+            for name in _INCLUDE.findall(text):
+                for folder in (beside, *folders):
+                    path = folder / name.decode(errors="surrogateescape")
+                    if len(name) < 256 and path.is_file() and path.resolve() not in found:
+                        found[path.resolve()] = read_input(path)
+                        pending.append((path.parent, found[path.resolve()]))
+        return found
+
+    def fingerprint(self) -> tuple[object, ...] | None:
+        """What the compiler will read, or None where a macro names an included file."""
+        files = self.included_files()
+        if any(_COMPUTED_INCLUDE.search(text) for text in (self.text, *files.values())):
+            return None
+        return (self.text, self.path, self.options, list(files), *files.values())
+
+
+def _define(name: str, value: object) -> str:
+    if value is None:
+        return f"-D{name}"
+    return f"-D{name}={int(value) if isinstance(value, bool) else value}"
+
+
+def _joined(options: Sequence[str]) -> Iterator[str]:
+    """NVRTC wants `-Ifolder` where nvcc also takes `-I folder`."""
+    remaining = map(str, options)
+    for option in remaining:
+        yield _TAKES_A_VALUE[option] + next(remaining, "") if option in _TAKES_A_VALUE else option
