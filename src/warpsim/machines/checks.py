@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import numbers
 from collections.abc import Iterator
 from typing import Annotated, Any
 
@@ -23,6 +24,12 @@ def checked(table: Table, origin: str) -> Machine:
     for contradiction in _contradictions(machine):
         raise UsageError(f"{origin}: {contradiction}")
     return machine
+
+
+def whole_number(name: str, value: object, least: int = 0) -> int:
+    if not isinstance(value, numbers.Integral) or int(value) < least:
+        raise UsageError(f"{name} must be a whole number, {least} or more, not {value!r}")
+    return int(value)
 
 
 def _faults(value: object, kind: inspect.Type, key: str) -> Iterator[str]:

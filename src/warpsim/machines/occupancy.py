@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
-import numbers
 from typing import Literal
 
 from msgspec import Struct
 
 from warpsim.errors import UsageError
-from warpsim.machines.catalog import MachineLike, gpu
+from warpsim.machines import catalog
+from warpsim.machines.checks import whole_number
 from warpsim.machines.schema import Limits, Machine
 
 Limiter = Literal["warps", "blocks", "registers", "shared_memory", "barriers"]
@@ -28,19 +28,12 @@ class Occupancy(Struct, frozen=True, kw_only=True):
 
 
 def occupancy(
-    machine: MachineLike, /, *, threads: int, registers: int = 0, shared_bytes: int = 0, barriers: int = 0
+    gpu: catalog.MachineLike, *, threads: int, registers: int = 0, shared_bytes: int = 0, barriers: int = 0
 ) -> Occupancy:
     """What one SM holds of blocks with these threads, registers a thread, and shared memory (static and dynamic)."""
-    machine = gpu(machine)
-    for name, value, least in (
-        ("threads", threads, 1),
-        ("registers", registers, 0),
-        ("shared_bytes", shared_bytes, 0),
-        ("barriers", barriers, 0),
-    ):
-        if not isinstance(value, numbers.Integral) or value < least:
-            raise UsageError(f"{name} must be a whole number, {least} or more, not {value!r}")
-    threads, registers, shared_bytes, barriers = int(threads), int(registers), int(shared_bytes), int(barriers)
+    machine = catalog.gpu(gpu)
+    threads, registers = whole_number("threads", threads, least=1), whole_number("registers", registers)
+    shared_bytes, barriers = whole_number("shared_bytes", shared_bytes), whole_number("barriers", barriers)
     sm = machine.limits
     warps = -(-threads // machine.warp_size)
     shared = _round_up(shared_bytes + sm.shared_reserved_bytes, sm.shared_unit_bytes)
@@ -137,12 +130,13 @@ def _refusals(
 def _carveout_bytes(machine: Machine, block_bytes: int, blocks: int, blocks_by_warps: int) -> int:
     """The driver's default, which is not documented: this rule is read from its choices on an H100.
 
-    It leaves room for twice the resident blocks while that takes no more than about half of the storage, and 4 KB
+    It leaves twice the room that the resident blocks ask for, within about half of the storage, and at least 4 KB
     for each block that the warp slots could hold, up to 32 KB. Before Volta the default is the largest size.
     """
     sizes = [size * KB for size in machine.limits.shared_kb]
     if (machine.compute_capability or 0) < 70 or machine.l1 is None:
         return sizes[-1]
     needed = blocks * block_bytes
-    wanted = max(needed, min(2 * needed, machine.l1.size_kb * KB // 2), min(4 * blocks_by_warps, 32) * KB)
+    doubled = 2 * needed - blocks * machine.limits.shared_reserved_bytes
+    wanted = max(needed, min(doubled, machine.l1.size_kb * KB // 2), min(4 * blocks_by_warps, 32) * KB)
     return next((size for size in sizes if size >= wanted), sizes[-1])
