@@ -13,6 +13,7 @@ from warpsim.machines.units import (
     Count,
     Dispatch,
     Dram,
+    Instructions,
     LoadStore,
     Operation,
     OperationName,
@@ -75,6 +76,7 @@ class Machine(Section):
     l1: L1 | None = None
     l2: L2 | None = None
     constants: Constants = Constants()
+    instructions: Instructions = Instructions()
     dispatch: Dispatch = Dispatch()
     tensor: Tensor | None = None
 

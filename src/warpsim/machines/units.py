@@ -32,6 +32,10 @@ OperationName = Literal[
     "uniform",
     "control",
     "tensor",
+    # A machine that leaves these out runs them as "control", with the latencies of their own sections.
+    "constant_load",
+    "special_register",
+    "barrier",
 ]
 TensorType = Literal["fp16", "fp16_fp32", "tf32", "int8", "fp8", "fp64"]
 
@@ -58,6 +62,7 @@ class Pipe(Section):
 
     lanes: Rate
     shared_by: Count = 1  # schedulers
+    queue_depth: Size = 0  # instructions that can issue while it is busy, and wait in front of it
 
 
 class Operation(Section):
@@ -75,10 +80,15 @@ class RegisterFile(Section):
 class LoadStore(Section):
     """The path that memory instructions and shuffles take out of a scheduler."""
 
-    queue_depth: Count = 5  # instructions of one scheduler
+    queue_depth: Count = 5  # shared-memory instructions and shuffles of one scheduler
+    global_queue_depth: Count = 8  # its global and local ones
     scheduler_interval_cycles: Cycles = 1  # between two instructions of one scheduler
     interval_cycles: Cycles = 1  # between two instructions of the SM
     shuffle_cycles: Size = 24
+    source_read_cycles: Size = 10  # from leaving the queue until the source registers may be overwritten
+    open_requests: Count = 512  # lines that one SM can have asked for and not yet been answered
+    request_buffer_cycles: Size = 32  # how far the tag stage can run ahead of the SM's port
+    fence_cycles: Size = 300  # of a GPU-wide fence, after the warp's last store has been acknowledged
     coalescing: Literal["sectors", "lines", "half_warp_segments"] = "sectors"
 
 
@@ -95,6 +105,8 @@ class L1(Section):
     size_kb: Count  # shared memory's part included, where `holds_shared`
     latency_cycles: Size
     bytes_per_cycle: Rate = 128
+    tags_per_cycle: Rate = 4  # lines looked up
+    in_order: bool = False  # a load that hits waits for the SM's earlier misses
     holds_shared: bool = False
     caches_global: bool = True
 
@@ -103,22 +115,44 @@ class L2(Section):
     size_kb: Count
     latency_cycles: Size  # of a load that hits, as the warp sees it
     bytes_per_cycle: Rate  # the whole GPU's
+    write_bytes_per_cycle: Rate = 1e9  # where stores get less than that
+    reads_per_cycle: Rate = 1e9  # requests, however few sectors each has
+    writes_per_cycle: Rate = 1e9
     sm_bytes_per_cycle: Rate = 64
+    sm_write_bytes_per_cycle: Rate = 64
+    partitions: Literal[1, 2] = 1
+    far_cycles: Size = 0  # added where a request has to go on to the other partition
+    atomic_units: Count = 32
+    atomic_cycles: Rate = 2  # for one sector
 
 
 class Dram(Section):
     latency_cycles: Size  # of a load that misses every cache, as the warp sees it
     efficiency: Share = 0.85  # of the pins' bandwidth, in a stream of reads
+    write_efficiency: Share = 0.85
+    burst_bytes: Literal[32, 64, 128] = 32  # the least that a miss fetches
+    queue_cycles: Cycles = 0  # the mean latency added at half of full load; it grows as load / (1 - load)
 
 
 class Constants(Section):
     latency_cycles: Size = 26
+    miss_cycles: Size = 0  # the first time that an SM reads a 64-byte line
+
+
+class Instructions(Section):
+    miss_cycles: Size = 0  # the first time that an SM reaches a 128-byte line that it has not prefetched
+    line_cycles: Cycles = 0  # between two fetches
+    prefetch_lines: Size = 0
 
 
 class Dispatch(Section):
     launch_us: Cycles = 2.0  # an empty kernel's duration
     block_interval_cycles: Cycles = 0  # between two block starts on the GPU
+    sm_block_interval_cycles: Cycles = 0  # on one SM
+    sm_warp_interval_cycles: Cycles = 0  # between two warp starts on one SM
+    turnaround_cycles: Cycles = 0  # from a block's end to the start of the one that takes its place
 
 
 class Tensor(Section):
     fma_per_cycle: dict[TensorType, Rate]  # one SM's, dense
+    clock_mhz: Rate | None = None  # where the SM slows down for a kernel that uses the tensor cores

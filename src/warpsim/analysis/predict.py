@@ -1,0 +1,109 @@
+"""How long a launch takes on a machine, and what the SMs did meanwhile."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from warpsim.analysis import metrics
+from warpsim.analysis.plan import Budget
+from warpsim.analysis.replay import Caches, Replay, replay
+from warpsim.analysis.sample import Progress, Sample, Sampler
+from warpsim.analysis.uncertainty import error_range_us
+from warpsim.execute.execution import Execution
+from warpsim.execute.launch import Launch
+from warpsim.machines.occupancy import check_launch
+from warpsim.machines.schema import Machine
+from warpsim.timing.decode import decode
+from warpsim.timing.model import Model
+
+
+@dataclass(frozen=True)
+class Prediction:
+    time_us: float
+    cycles: float
+    error_range_us: tuple[float, float] | None  # None where nothing has measured the error
+    metrics: dict[str, float]  # under Nsight Compute's names
+    provenance: dict[str, metrics.Provenance]  # of each metric
+    stalls: dict[str, float]  # the share of all warp cycles, by reason
+    utilisation: dict[str, float]  # the share of the launch's time, by resource
+    executed_share: float  # of the launch's instructions
+    simulated_share: float  # cycle by cycle
+    notes: tuple[str, ...]
+    # What a what-if needs to time the same sample again.
+    model: Model = field(repr=False)
+    sample: Sample = field(repr=False)
+    replay: Replay = field(repr=False)
+
+
+def predict(
+    launch: Launch,
+    machine: Machine,
+    *,
+    exact: bool = False,
+    caches: Caches = "cold",
+    check: bool = False,
+    max_instructions: int | None = None,
+    progress: Progress | None = None,
+    budget: Budget = Budget(),  # noqa: B008 - frozen
+) -> Prediction:
+    model = model_of(launch, machine)
+
+    def start() -> Execution:
+        return Execution(launch, in_place=False, check=check, max_instructions=max_instructions)
+
+    sampler = Sampler(launch, model, start, progress)
+    sample = sampler.everything() if exact else sampler.within(budget)
+    timed = replay(sample, model, caches, progress=progress)
+    counted = metrics.counted(sample)
+    modelled = metrics.modelled(timed, model)
+    return Prediction(
+        time_us=timed.time_us,
+        cycles=timed.cycles,
+        error_range_us=error_range_us(timed.time_us, machine),
+        metrics=counted | modelled,
+        provenance={
+            **dict.fromkeys(counted, "exact" if sample.executed_share == 1 else "sampled"),
+            **dict.fromkeys(modelled, "modelled"),
+        },
+        stalls=metrics.stall_shares(timed),
+        utilisation=metrics.utilisation(timed, model),
+        executed_share=sample.executed_share,
+        simulated_share=min(1.0, timed.outcome.issued / max(counted[metrics.INSTRUCTIONS], 1)),
+        notes=tuple(_notes(sample, model)),
+        model=model,
+        sample=sample,
+        replay=timed,
+    )
+
+
+def model_of(launch: Launch, machine: Machine) -> Model:
+    program = launch.program
+    fit = check_launch(
+        machine,
+        launch.grid,
+        launch.block,
+        registers=program.registers,
+        shared_bytes=program.static_shared_bytes + launch.shared_bytes,
+        barriers=program.barriers,
+    )
+    return Model(
+        machine=machine,
+        steps=decode(program, projected=machine.fidelity == "projected"),
+        warps_per_block=launch.warps_per_block,
+        blocks_per_sm=launch.resident_blocks // launch.sm_count,
+        shared_carveout_bytes=fit.shared_carveout_bytes,
+        stack_bytes=program.stack_bytes,
+    )
+
+
+def _notes(sample: Sample, model: Model) -> list[str]:
+    notes = []
+    if sample.execution().blocks_communicate:
+        notes.append("The blocks communicate, so all of them were executed, in one of the orders that a GPU allows.")
+    if sample.gaps:
+        notes.append("Some waves of blocks were left out, and timed as the waves on either side of them.")
+    if sample.issued_in_full > sample.issued:
+        notes.append("Long-running warps were simulated for their first iterations, and their pace carried forward.")
+    if model.clock_mhz < model.machine.clock_mhz:
+        notes.append(f"Tensor instructions lower this card's clock to {model.clock_mhz:.0f} MHz.")
+    return notes

@@ -1,0 +1,61 @@
+"""Timing a sample, and extending the answer to the whole launch."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from warpsim.analysis.sample import Progress, Sample
+from warpsim.timing.model import Model
+from warpsim.timing.simulation import Outcome, Simulation, Workload
+
+Caches = Literal["cold", "warm"]
+_PROGRESS_STEPS = 10
+
+
+@dataclass(frozen=True)
+class Replay:
+    cycles: float  # of the whole launch, its fixed overhead included
+    time_us: float
+    outcome: Outcome  # of the simulated part
+    sm_count: int  # simulated
+    stretch: float  # the instructions of the simulated SMs in the whole launch, over those simulated
+    weight: float  # the blocks that each simulated one stands for
+
+
+def replay(
+    sample: Sample, model: Model, caches: Caches = "cold", *, log_size: int = 0, progress: Progress | None = None
+) -> Replay:
+    """`model` may differ from the sample's in any rate or latency: that is a what-if."""
+    before = None
+    if caches == "warm":
+        before = Simulation(model, sample.workload())
+        before.finish()
+    workload = sample.workload()
+    simulation = Simulation(model, workload, log_size=log_size, after=before)
+    marks = {issued for gap in sample.gaps for issued in (gap.from_issued, gap.to_issued)}
+    marks |= {sample.issued * step // _PROGRESS_STEPS for step in range(_PROGRESS_STEPS)}
+    reached = {}
+    for issued in sorted(marks):
+        simulation.run_until(issued)
+        reached[issued] = simulation.now
+        if progress and sample.issued:
+            progress("simulating", issued / sample.issued)
+    outcome = simulation.finish()
+
+    cycles = outcome.cycles + sum(
+        gap.repeats * (reached[gap.to_issued] - reached[gap.from_issued]) for gap in sample.gaps
+    )
+    stretch = 1 + sum(gap.repeats * (gap.to_issued - gap.from_issued) for gap in sample.gaps) / max(outcome.issued, 1)
+    if sample.issued_in_full > sample.issued:
+        cycles *= _loop_growth(sample, model, workload, before, outcome.cycles)
+        stretch *= sample.issued_in_full / sample.issued
+    cycles += model.machine.dispatch.launch_us * model.clock_mhz
+    return Replay(cycles, cycles / model.clock_mhz, outcome, workload.sm_count, stretch, workload.weight)
+
+
+def _loop_growth(sample: Sample, model: Model, workload: Workload, before: Simulation | None, cycles: float) -> float:
+    """How much longer uncut warps take. Timing them cut to half as well separates the loops from the start-up."""
+    halved = Simulation(model, replace(workload, position_limit=workload.position_limit // 2), after=before).finish()
+    per_instruction = max(cycles - halved.cycles, 0) / (sample.issued - sample.issued_at_half)
+    return 1 + per_instruction * (sample.issued_in_full - sample.issued) / cycles

@@ -1,0 +1,178 @@
+"""Executing as much of a launch as its time depends on, and keeping that ready for the timing engine."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from warpsim.analysis.leaders import choose_leaders
+from warpsim.analysis.plan import BlockCost, Budget, Plan, make_plan
+from warpsim.execute.execution import Execution
+from warpsim.execute.launch import Launch
+from warpsim.timing.followers import assign_followers
+from warpsim.timing.footprints import Footprints, footprints
+from warpsim.timing.lowering import Script, scripts
+from warpsim.timing.model import Model
+from warpsim.timing.simulation import Workload
+from warpsim.trace import Trace
+
+Progress = Callable[[str, float], None]
+
+_PILOT_BLOCKS = 16
+_PILOT_POSITIONS = 20_000
+
+
+@dataclass(frozen=True)
+class Gap:
+    """Blocks that were left out between two windows, and the stretch of the simulation that stands for them."""
+
+    from_issued: int
+    to_issued: int
+    repeats: float
+
+
+@dataclass(frozen=True)
+class Sample:
+    workload: Callable[[], Workload]  # called for each replay, as an exact one executes the kernel again
+    execution: Callable[[], Execution]  # the one that ran the most blocks
+    gaps: tuple[Gap, ...] = ()
+    issued: int = 0  # by the simulated blocks, up to the position limit; 0 where it is not known beforehand
+    issued_at_half: int = 0  # up to half of the limit
+    issued_in_full: int = 0  # with no limit
+    executed_share: float = 1.0  # of the launch's instructions; below 1 it is an estimate
+
+
+@dataclass(frozen=True)
+class _Survey:
+    blocks: NDArray[np.int64]
+    executed: NDArray[np.int64]  # [block, warp]
+    footprints: list[Footprints]
+    execution: Execution
+
+    def cost(self) -> BlockCost:
+        lines = sum(part.accesses.size for part in self.footprints) / self.blocks.size
+        return BlockCost(self.executed.sum() / self.blocks.size, lines, int(self.executed.max()))
+
+
+class Sampler:
+    def __init__(self, launch: Launch, model: Model, start: Callable[[], Execution], progress: Progress | None) -> None:
+        self._launch, self._model, self._start, self._progress = launch, model, start, progress
+
+    def everything(self) -> Sample:
+        """Every block on every SM, streamed."""
+        blocks, executions = np.arange(self._launch.block_count), []
+
+        def workload() -> Workload:
+            executions[:] = [self._start()]
+            chunks = executions[0].trace(
+                blocks, np.ones(blocks.size, bool), lambda trace: scripts(self._model, trace), progress=self._progress
+            )
+            return Workload(blocks, itertools.chain.from_iterable(chunks), min(self._launch.sm_count, blocks.size))
+
+        return Sample(workload, lambda: executions[0])
+
+    def within(self, budget: Budget) -> Sample:
+        launch = self._launch
+        shape = (launch.block_count, launch.resident_blocks, launch.sm_count, budget)
+        communicate = self._start().blocks_communicate
+        if communicate or launch.block_count * launch.warps_per_block * _PILOT_POSITIONS < budget.executed:
+            # All blocks have to run, or there are too few for a pilot to be worth while.
+            survey = self._survey(np.arange(launch.block_count), None if communicate else _PILOT_POSITIONS)
+            if communicate or survey.executed.max() < _PILOT_POSITIONS:
+                return self._sample(make_plan(survey.cost(), *shape), survey, None, budget)
+        plan = make_plan(self._pilot(), *shape)
+        return self._sample(plan, self._survey(plan.blocks, plan.position_limit), plan.position_limit, budget)
+
+    def _pilot(self) -> BlockCost:
+        count = self._launch.block_count
+        # Steps of the golden ratio spread over the grid without falling in step with its rows.
+        blocks = np.unique((np.arange(_PILOT_BLOCKS) * 0.618034 % 1 * count).astype(np.int64))
+        survey = self._survey(blocks, _PILOT_POSITIONS)
+        cost = survey.cost()
+        if cost.longest_warp < _PILOT_POSITIONS:
+            return cost
+        longest = survey.executed.sum(axis=1).argmax(keepdims=True)
+        (executed,) = self._start().trace(blocks[longest], np.ones(1, bool), _executed, record_limit=1)
+        growth = executed.sum() / survey.executed[longest].sum()
+        return BlockCost(cost.instructions * growth, cost.lines * growth, int(executed.max()))
+
+    def _survey(self, blocks: NDArray[np.int64], limit: int | None) -> _Survey:
+        def digest(trace: Trace) -> tuple[NDArray[np.int64], Footprints]:
+            return _executed(trace), footprints(self._model, trace)
+
+        execution = self._start()
+        chunks = execution.trace(
+            blocks, np.zeros(blocks.size, bool), digest, record_limit=limit, progress=self._progress
+        )
+        executed, parts = zip(*chunks, strict=True)
+        return _Survey(blocks, np.concatenate(executed), list(parts), execution)
+
+    def _sample(self, plan: Plan, survey: _Survey, record_limit: int | None, budget: Budget) -> Sample:
+        launch, kept = self._launch, np.searchsorted(survey.blocks, plan.blocks)
+        executed = _up_to(survey.executed[kept], plan.position_limit)
+        work = executed.sum(axis=1)
+        lines = sum(part.requested_lines for part in survey.footprints) * work.sum() / max(survey.executed.sum(), 1)
+        busy_sms = min(launch.sm_count, kept.size)
+        sm_count = int(np.clip(busy_sms * budget.simulated / max(work.sum() + lines / 2, 1), 1, busy_sms))
+        weight = busy_sms / sm_count
+        leaders, group_of = choose_leaders(work, executed.max(axis=1), weight, launch.resident_blocks)
+
+        leader_of = np.full(survey.blocks.size, -1)
+        leader_of[kept] = group_of
+        leader_of[kept[leaders]] = -1
+        followers, starts = assign_followers(survey.footprints, leader_of, leaders.size)
+        blocks = survey.blocks[kept[leaders]]
+        in_full, leader_scripts = self._detail(blocks, record_limit)
+        workload = Workload(blocks, leader_scripts, sm_count, weight, followers, starts)
+        if plan.position_limit:
+            workload = replace(workload, position_limit=plan.position_limit)
+
+        issued = _up_to(in_full, plan.position_limit).sum(axis=1)
+        gaps = tuple(_gaps(plan, issued, weight))
+        repeated = sum(gap.repeats * (gap.to_issued - gap.from_issued) for gap in gaps)
+        whole = survey.blocks.size == launch.block_count and record_limit is None
+        return Sample(
+            workload=lambda: workload,
+            execution=lambda: survey.execution,
+            gaps=gaps,
+            issued=int(issued.sum()),
+            issued_at_half=int(_up_to(in_full, (plan.position_limit or 0) // 2).sum()),
+            issued_in_full=int(in_full.sum()),
+            executed_share=1.0 if whole else issued.sum() ** 2 / (issued.sum() + repeated) / in_full.sum(),
+        )
+
+    def _detail(self, leaders: NDArray[np.int64], limit: int | None) -> tuple[NDArray[np.int64], list[Script]]:
+        """The leaders' instruction counts and scripts."""
+
+        def digest(trace: Trace) -> list[tuple[NDArray[np.int64], Script]]:
+            wanted = np.isin(trace.blocks, leaders)
+            if not wanted.any():
+                return []
+            return list(itertools.compress(zip(_executed(trace), scripts(self._model, trace), strict=True), wanted))
+
+        execution = self._start()
+        blocks = np.arange(self._launch.block_count) if execution.blocks_communicate else leaders
+        chunks = execution.trace(blocks, np.isin(blocks, leaders), digest, record_limit=limit)
+        executed, leader_scripts = zip(*itertools.chain.from_iterable(chunks), strict=True)
+        return np.array(executed), list(leader_scripts)
+
+
+def _executed(trace: Trace) -> NDArray[np.int64]:
+    return trace.executed.reshape(-1, trace.warps_per_block).copy()
+
+
+def _up_to(executed: NDArray[np.int64], limit: int | None) -> NDArray[np.int64]:
+    return executed if limit is None else np.minimum(executed, limit)
+
+
+def _gaps(plan: Plan, issued: NDArray[np.int64], weight: float) -> Iterator[Gap]:
+    """Each gap repeats the stretch from the middle of the window before it to the middle of the one after."""
+    size = len(plan.windows[0])
+    progress = np.concatenate([[0], issued.cumsum()])
+    middles = np.interp((np.arange(len(plan.windows)) + 0.5) * size / weight, np.arange(progress.size), progress)
+    for index, (before, after) in enumerate(itertools.pairwise(plan.windows)):
+        yield Gap(int(middles[index]), int(middles[index + 1]), (after.start - before.stop) / size)

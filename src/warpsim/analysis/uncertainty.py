@@ -1,0 +1,16 @@
+"""How far a predicted time can be trusted."""
+
+from __future__ import annotations
+
+from warpsim.machines.schema import Machine
+
+# Measured over predicted time at the 5th and 95th percentiles of the validation launches (docs/accuracy.md).
+MEASURED_OVER_PREDICTED = (0.8, 1.25)
+
+
+def error_range_us(time_us: float, machine: Machine) -> tuple[float, float] | None:
+    """Nine launches in ten fall inside it. Only a machine that has been measured against its card has one."""
+    if machine.fidelity != "validated":
+        return None
+    low, high = MEASURED_OVER_PREDICTED
+    return time_us * low, time_us * high

@@ -1,0 +1,81 @@
+"""Dependences between warps: a block's barriers, and waits for what another warp has written."""
+
+from __future__ import annotations
+
+from warpsim.timing.compiled import inlined
+from warpsim.timing.script import WAIT_WORDS
+from warpsim.timing.state import BARRIERS, EFFECT_HISTORY, MAX_BLOCKS, NEVER, Gpu, Sm, Warp
+from warpsim.timing.steps import Stall
+
+
+@inlined
+def arrive(gpu: Gpu, sm: Sm, warp: Warp, now: int) -> None:
+    """An arrival queues behind the warp's memory instructions, which is what orders them."""
+    block = sm.blocks[warp.block]
+    block.arrived[warp.barrier] += 1
+    block.expected[warp.barrier] = (warp.barrier_threads + 31) // 32
+    block.last_arrival[warp.barrier] = max(block.last_arrival[warp.barrier], now, warp.queued_until)
+    release_barriers(gpu, sm, warp.block, now, False)
+
+
+@inlined
+def release_barriers(gpu: Gpu, sm: Sm, slot: int, now: int, regardless: bool) -> None:
+    parameters, block = gpu.parameters[0], sm.blocks[slot]
+    for barrier in range(BARRIERS):
+        arrived = block.arrived[barrier]
+        if arrived and (regardless or arrived >= min(block.expected[barrier] or NEVER, block.live_warps)):
+            block.arrived[barrier] = 0
+            released = max(now, block.last_arrival[barrier]) + parameters.scheduler.barrier_cycles
+            for index in range(slot * parameters.warps_per_block, (slot + 1) * parameters.warps_per_block):
+                warp = sm.warps[index]
+                if warp.at_barrier and warp.barrier == barrier:
+                    warp.at_barrier = False
+                    ready, sub_core = max(released, warp.own_ready_at), sm.sub_cores[warp.scheduler]
+                    gpu.tallies[warp.instruction].stalls[Stall.BARRIER] += ready - warp.own_ready_at
+                    sub_core.candidates[warp.rank].ready_at = ready
+                    sub_core.next_visit = min(sub_core.next_visit, ready)
+                    gpu.chip[0].horizon = max(gpu.chip[0].horizon, ready)
+
+
+@inlined
+def note_effect(warp: Warp, time: int) -> None:
+    slot = warp.effect_count % EFFECT_HISTORY
+    warp.effect_positions[slot], warp.effect_times[slot] = warp.position, time
+    warp.effect_count += 1
+
+
+@inlined
+def sources_done_at(gpu: Gpu, warp: Warp) -> int:
+    """When the writes that the current instruction polls for have landed; NEVER while one has yet to issue."""
+    done, at = 0, warp.wait
+    while gpu.scripts[at] == warp.position:
+        block, member, position = gpu.scripts[at + 1], gpu.scripts[at + 2], gpu.scripts[at + 3]
+        at += WAIT_WORDS
+        home = _home_of(gpu, block)
+        if home < 0:  # finished, or not simulated
+            continue
+        source = gpu.sms[home // MAX_BLOCKS].warps[home % MAX_BLOCKS * gpu.parameters[0].warps_per_block + member]
+        if source.alive and source.position <= position:
+            return NEVER
+        for slot in range(min(source.effect_count, EFFECT_HISTORY)):
+            if source.effect_positions[slot] == position:
+                done = max(done, source.effect_times[slot])
+    return done
+
+
+@inlined
+def pass_waits(gpu: Gpu, warp: Warp) -> None:
+    while gpu.scripts[warp.wait] == warp.position:
+        warp.wait += WAIT_WORDS
+
+
+@inlined
+def _home_of(gpu: Gpu, block: int) -> int:
+    low, high = 0, gpu.block_ids.size - 1
+    while low < high:
+        middle = (low + high) // 2
+        if gpu.block_ids[middle] < block:
+            low = middle + 1
+        else:
+            high = middle
+    return gpu.block_homes[low] if gpu.block_ids[low] == block else -1

@@ -1,0 +1,67 @@
+"""The main loop. The SMs take turns through short slices of time, and idle cycles are skipped."""
+
+from __future__ import annotations
+
+from enum import IntEnum
+
+from warpsim.timing.barriers import release_barriers
+from warpsim.timing.compiled import entry, inlined
+from warpsim.timing.dispatch import dispatch_blocks
+from warpsim.timing.dram import measure_load
+from warpsim.timing.scheduler import visit
+from warpsim.timing.state import NEVER, Gpu, Sm
+
+_SLICE_CYCLES = 64  # well below a trip to the L2, the quickest way for one SM to affect another
+_STUCK_CYCLES = 4096
+
+
+class Status(IntEnum):
+    PAUSED = 0
+    NEEDS_SCRIPTS = 1
+    FINISHED = 2
+
+
+@entry
+def advance(gpu: Gpu, until_issued: int) -> int:
+    parameters, chip = gpu.parameters[0], gpu.chip[0]
+    while chip.issued < until_issued:
+        end = chip.now + _SLICE_CYCLES
+        if not dispatch_blocks(gpu, end):
+            return Status.NEEDS_SCRIPTS.value
+        blocks_left = chip.next_block < gpu.block_ids.size
+        if not blocks_left and not chip.resident_blocks:
+            return Status.FINISHED.value
+        soonest = NEVER
+        first = chip.now // _SLICE_CYCLES % gpu.sms.size  # so that no SM is always first in the shared queues
+        for turn in range(gpu.sms.size):
+            sm = gpu.sms[(first + turn) % gpu.sms.size]
+            if chip.now > chip.horizon + _STUCK_CYCLES:
+                # A trace that was cut short can leave a named barrier without its other party.
+                for slot in range(parameters.blocks_per_sm):
+                    release_barriers(gpu, sm, slot, chip.now, True)
+            soonest = min(soonest, _run_sm(gpu, sm, end))
+        if soonest == NEVER or (blocks_left and chip.resident_blocks < gpu.sms.size * parameters.blocks_per_sm):
+            soonest = end
+        elapsed = max(end, soonest) - chip.now
+        chip.now += elapsed
+        measure_load(chip, elapsed)
+    return Status.PAUSED.value
+
+
+@inlined
+def _run_sm(gpu: Gpu, sm: Sm, end: int) -> int:
+    """Returns the next cycle at which the SM has something to do."""
+    schedulers = gpu.parameters[0].scheduler.count
+    while True:
+        # Of the schedulers due in one cycle, the one that has waited longest has first pick of the pipes they share.
+        now, due = NEVER, 0
+        for index in range(schedulers):
+            sub_core = sm.sub_cores[index]
+            earlier = sub_core.next_visit < now or (
+                sub_core.next_visit == now and sub_core.last_issue < sm.sub_cores[due].last_issue
+            )
+            if earlier:
+                now, due = sub_core.next_visit, index
+        if now >= end:
+            return now
+        visit(gpu, sm, sm.sub_cores[due], now)

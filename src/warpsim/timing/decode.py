@@ -1,0 +1,90 @@
+"""From SASS instructions to the steps that the engine times."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from warpsim.errors import UnsupportedError
+from warpsim.machines.units import OperationName
+from warpsim.sass.program import Constant, Immediate, Instruction, Name, Program, Register
+from warpsim.timing.opcodes import STAYS_IN_SM, UNITS
+from warpsim.timing.operands import bank_operands, registers_of
+from warpsim.timing.products import product_of, warpgroup_step
+from warpsim.timing.steps import Kind, Step
+
+_WIDE_TYPES = {"F64", "S64", "U64"}
+# The compiler writes these as IMAD to spread them over two pipes; it would not where multiplying is slow.
+_SPELLED_AS_IMAD: dict[str, OperationName] = {"MOV": "move", "IADD": "int_add", "X": "int_add", "SHL": "shift"}
+
+
+def decode(program: Program, *, projected: bool = False) -> tuple[Step, ...]:
+    """`projected`: the code was compiled for another machine than the one that will time it."""
+    return tuple(_step(instruction, projected) for instruction in program.instructions)
+
+
+def _unit(instruction: Instruction, projected: bool) -> tuple[Kind, OperationName]:
+    opcode, modifiers = instruction.opcode, set(instruction.modifiers)
+    if opcode not in UNITS:
+        if opcode.startswith("U"):
+            return Kind.COMPUTE, "uniform"
+        raise UnsupportedError(f"the timing of {opcode} is not modelled: {instruction.text}")
+    kind, operation = UNITS[opcode]
+    if opcode == "IMAD" and modifiers & {"WIDE", "HI"}:
+        return kind, "int_multiply_wide"
+    if opcode == "IMAD" and projected:
+        return kind, next((_SPELLED_AS_IMAD[name] for name in _SPELLED_AS_IMAD if name in modifiers), operation)
+    if operation == "convert" and modifiers & _WIDE_TYPES:
+        return kind, "convert_64"
+    if kind == Kind.BARRIER and "ARV" in modifiers:
+        return Kind.BARRIER_ARRIVE, operation
+    if opcode == "S2R" and not _is_block_wide(instruction):
+        return Kind.SHUFFLE, "control"
+    return kind, operation
+
+
+def _is_block_wide(instruction: Instruction) -> bool:
+    """A thread's own special registers come through the load/store unit, as a shuffle does."""
+    name = instruction.operands[-1]
+    return isinstance(name, Name) and name.text.startswith("SR_CTAID")
+
+
+def _step(instruction: Instruction, projected: bool) -> Step:
+    kind, operation = _unit(instruction, projected)
+    modifiers = set(instruction.modifiers)
+    reads, writes = registers_of(instruction, kind)
+    constant = next((operand for operand in instruction.operands if isinstance(operand, Constant)), None)
+    step = Step(
+        kind=kind,
+        operation=operation,
+        reads=reads,
+        writes=writes,
+        control=instruction.control,
+        operands=bank_operands(instruction) if kind == Kind.COMPUTE and operation != "tensor" else (),
+        constant=constant.bank << 16 | constant.offset & 0xFFFF if constant else None,
+        product=product_of(instruction) if operation == "tensor" else None,
+    )
+    if kind >= Kind.SHUFFLE:
+        coherent = "STRONG" in modifiers and not modifiers & {"SM", "CTA"}
+        return replace(
+            step,
+            leaves_sm=instruction.opcode not in STAYS_IN_SM,
+            bypasses_l1=coherent or kind == Kind.ATOMIC or "BYPASS" in modifiers or instruction.opcode == "UBLKCP",
+            merges_lanes="POPC" in modifiers,
+        )
+    if kind == Kind.FENCE:
+        return replace(step, leaves_sm="CTA" not in modifiers)
+    if kind in (Kind.BARRIER, Kind.BARRIER_ARRIVE):
+        barrier, threads, *_ = (*_numbers(instruction), 0, 0)
+        return replace(step, counter=barrier, threshold=threads, conditional=_may_be_skipped(instruction))
+    if kind == Kind.WAIT_COUNTER:
+        counter = next(int(operand.text[2]) for operand in instruction.operands if isinstance(operand, Name))
+        return replace(step, counter=counter, threshold=(*_numbers(instruction), 0)[0])
+    return warpgroup_step(instruction, step)
+
+
+def _numbers(instruction: Instruction) -> list[int]:
+    return [int(operand.value) for operand in instruction.operands if isinstance(operand, Immediate)]
+
+
+def _may_be_skipped(instruction: Instruction) -> bool:
+    return isinstance(instruction.guard, Register)

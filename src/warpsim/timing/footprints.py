@@ -1,0 +1,162 @@
+"""The lines that a block touches and when, which is all that is kept of a block that is not simulated."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+from numpy.typing import NDArray
+
+from warpsim.timing.bits import scramble, touched_sectors, words_of
+from warpsim.timing.coalescer import LINE, TURNS, WORDS, coalesce_global, coalesce_local, record_words
+from warpsim.timing.compiled import Array, entry, inlined, records
+from warpsim.timing.lowering import Scratch
+from warpsim.timing.model import Model
+from warpsim.timing.state import LINE_BYTES, PARTITION_SHIFT, WHOLE, Follower, Parameters
+from warpsim.timing.steps import Kind
+from warpsim.trace import Space, Trace
+
+_FILTER_SIZE = 1 << 13
+
+
+class _Recent:
+    """A line that the block has touched. Touching it again soon after changes nothing in the L2."""
+
+    line: int
+    visit: int
+    progress: int
+    read: int
+    written: int
+
+
+class _Filter:
+    visit: int
+    lines: Annotated[Array, _Recent, _FILTER_SIZE]
+
+
+@dataclass(frozen=True)
+class Footprints:
+    """The lines that some blocks touch: block b's are accesses[starts[b] : starts[b + 1]]."""
+
+    starts: NDArray[np.int64]
+    accesses: Array
+    requested_lines: int  # with the repeats that were left out
+
+
+def footprints(model: Model, trace: Trace) -> Footprints:
+    starts = np.zeros(trace.blocks.size + 1, np.int64)
+    arrays = (trace.blocks, trace.access_starts, trace.accesses.view(np.int64))
+    scratch, recent = records(Scratch, 1), records(_Filter, 1)
+    out = np.empty(trace.accesses.size + 1024, records(Follower, 0).dtype)
+    while (lines := _write_footprints(model.parameters, model.code, *arrays, scratch, recent, starts, out)) < 0:
+        out = np.empty(4 * out.size, out.dtype)
+    return Footprints(starts, out[: starts[-1]].copy(), lines)
+
+
+@entry
+def _write_footprints(
+    parameter_array: Array,
+    code: Array,
+    blocks: Array,
+    access_starts: Array,
+    accesses: Array,
+    scratch: Array,
+    recent: Array,
+    starts: Array,
+    out: Array,
+) -> int:
+    """Returns the lines requested, or -1 if `out` is too small."""
+    parameters = parameter_array[0]
+    # A block's share of the L2 that is sure to outlive the traffic of the blocks that run beside it.
+    lasting = parameters.l2.size_kb * 1024 / LINE_BYTES / 4 / parameters.resident_blocks
+    requested = 0
+    for index in range(blocks.size):
+        soon, size, repeats = WHOLE, 0, 0
+        for _ in range(2):
+            recent[0].visit += 1
+            size, repeats = _write_footprint(
+                parameters,
+                code,
+                blocks[index],
+                index,
+                access_starts,
+                accesses,
+                soon,
+                scratch[0],
+                recent[0],
+                starts,
+                out,
+            )
+            if size < 0:
+                return -1
+            starts[index + 1] = size
+            if not repeats or size - starts[index] <= lasting:
+                break
+            soon = int(WHOLE * lasting / (size - starts[index]))
+        requested += size - starts[index] + repeats
+    return requested
+
+
+@inlined
+def _write_footprint(
+    parameters: Parameters,
+    code: Array,
+    block: int,
+    index: int,
+    access_starts: Array,
+    accesses: Array,
+    soon: int,
+    scratch: Scratch,
+    recent: _Filter,
+    starts: Array,
+    out: Array,
+) -> tuple[int, int]:
+    """Returns where the footprint ends, and how many accesses were left out as repeats."""
+    warps, size, repeats = parameters.warps_per_block, starts[index], 0
+    partition = (scramble(block) & 1) << PARTITION_SHIFT
+    for member in range(warps):
+        first, end = access_starts[index * warps + member], access_starts[index * warps + member + 1]
+        total, at = 0, first
+        while at < end:
+            total += 1
+            at += record_words(accesses, at)
+        pace = (WHOLE - 1) / max(total, 1)
+        done, at = scramble(block * warps + member) / (1 << 31), first
+        while at < end:
+            space, kind = accesses[at + 1] >> 8 & 0xFF, code[accesses[at + 1] >> 32].kind
+            count = 0
+            if space == Space.GLOBAL:
+                count = coalesce_global(parameters, accesses, at, scratch.addresses, scratch.lines)
+            elif space == Space.LOCAL:
+                seat = block % parameters.resident_blocks * warps + member
+                count = coalesce_local(parameters, accesses, at, seat, scratch.addresses, scratch.lines)
+            if size + count > out.size:
+                return -1, 0
+            progress = int(done * pace)
+            for row in range(count):
+                line, words = scratch.lines[row, LINE], scratch.lines[row, WORDS]
+                if kind != Kind.ATOMIC and parameters.has_l2 and _repeats(recent, line, words, kind, progress, soon):
+                    repeats += 1
+                    continue
+                follower = out[size]
+                follower.line, follower.words, follower.progress = line, words, progress
+                follower.kind, follower.turns = kind | partition, scratch.lines[row, TURNS]
+                size += 1
+            done += 1
+            at += record_words(accesses, at)
+    return size, repeats
+
+
+@inlined
+def _repeats(recent: _Filter, line: int, words: int, kind: int, progress: int, soon: int) -> bool:
+    seen = recent.lines[(line + scramble(line >> 6)) & (_FILTER_SIZE - 1)]
+    if seen.line != line or seen.visit != recent.visit or abs(progress - seen.progress) > soon:
+        seen.line, seen.visit, seen.progress, seen.read, seen.written = line, recent.visit, progress, 0, 0
+    if kind == Kind.STORE:
+        new = words & ~seen.written
+        seen.written |= words
+    else:
+        new = words & ~seen.read
+        seen.read |= words_of(touched_sectors(words))
+    return new == 0

@@ -1,0 +1,104 @@
+"""Issuing one instruction: sending it to its unit, and noting when its results will be there."""
+
+from __future__ import annotations
+
+from warpsim.timing.barriers import arrive, note_effect, pass_waits, sources_done_at
+from warpsim.timing.bits import bit_count
+from warpsim.timing.compiled import inlined
+from warpsim.timing.fetch import constant_ready_at
+from warpsim.timing.load_store import NO_REQUEST, issue_memory, next_request
+from warpsim.timing.pipes import take_pipe
+from warpsim.timing.register_banks import read_operands
+from warpsim.timing.scoreboard import note_results
+from warpsim.timing.script import WORD_MASK, passes_of
+from warpsim.timing.state import BARRIERS, NEVER, Candidate, Code, Gpu, Sm, SubCore, Warp, occupy
+from warpsim.timing.steps import Kind, Stall
+from warpsim.timing.warps import go_on
+
+_POLL_CYCLES = 16
+_SOURCE_READ_CYCLES = 4
+
+
+@inlined
+def issue(gpu: Gpu, sm: Sm, sub_core: SubCore, candidate: Candidate, now: int) -> None:
+    parameters, chip, warp = gpu.parameters[0], gpu.chip[0], sm.warps[candidate.warp]
+    code, tally = gpu.code[warp.instruction], gpu.tallies[warp.instruction]
+    tally.stalls[code.throttle_reason] += candidate.throttled
+    tally.stalls[Stall.NOT_SELECTED] += max(0, now - candidate.ready_at - candidate.throttled)
+    candidate.throttled = 0
+
+    if gpu.scripts[warp.wait] == warp.position:
+        landed = sources_done_at(gpu, warp)
+        if landed > now and (landed != NEVER or now <= chip.horizon + _POLL_CYCLES * 64):
+            candidate.ready_at = now + _POLL_CYCLES if landed == NEVER else landed
+            tally.stalls[Stall.LONG_SCOREBOARD] += candidate.ready_at - now
+            if landed != NEVER:
+                chip.horizon = max(chip.horizon, landed)
+            return
+        pass_waits(gpu, warp)
+
+    if sm.index == 0 and chip.logged < gpu.log.size:
+        line = gpu.log[chip.logged]
+        line.cycle, line.warp, line.scheduler, line.instruction = now, candidate.warp, warp.scheduler, warp.instruction
+        chip.logged += 1
+    if parameters.register_banks:
+        read_operands(parameters, sub_core, candidate.warp, code, now)
+
+    held_until, held_reason = 0, Stall.WAIT.value
+    if code.kind >= Kind.SHUFFLE:
+        sources_read_at, done_at = issue_memory(gpu, sm, warp, code, tally, now)
+        if code.kind == Kind.ASYNC_COPY:
+            warp.copies_done_at = max(warp.copies_done_at, done_at)
+        elif code.kind >= Kind.STORE:
+            warp.stores_done_at = max(warp.stores_done_at, done_at)
+        if code.kind >= Kind.STORE:
+            note_effect(warp, done_at)
+    else:
+        request = NO_REQUEST if code.kind <= Kind.BRANCH else next_request(gpu, warp)
+        passes = max(1, passes_of(gpu.scripts[request])) if request != NO_REQUEST else 1
+        start = take_pipe(parameters, sm, candidate, code, passes, now)
+        sources_read_at, done_at = start + _SOURCE_READ_CYCLES, start + code.latency
+        if code.kind > Kind.BRANCH:
+            done_at, held_until, held_reason = _issue_special(gpu, sm, warp, code, request, start, done_at)
+
+    warp.repeats_left -= 1
+    if warp.repeats_left:  # the next instruction of an expansion needs this one's result
+        held_until = done_at
+    else:
+        tally.lanes += bit_count(warp.lanes)
+        tally.stalls[Stall.SELECTED] += 1
+        chip.issued += 1
+        note_results(parameters, warp, code, sources_read_at, done_at)
+    go_on(gpu, sm, warp, now, now + code.stall, held_until, held_reason)
+
+
+@inlined
+def _issue_special(
+    gpu: Gpu, sm: Sm, warp: Warp, code: Code, request: int, now: int, done_at: int
+) -> tuple[int, int, int]:
+    """Returns when it is done, until when it holds up its warp, and the reason for that."""
+    parameters = gpu.parameters[0]
+    value = gpu.scripts[request + 1] if request != NO_REQUEST else 0
+    if code.kind == Kind.CONSTANT_LOAD:
+        done_at += max(0, constant_ready_at(gpu, sm, code, now) - now)
+    elif code.kind == Kind.COMMIT_COPIES:
+        done_at = max(done_at, warp.copies_done_at)
+        note_effect(warp, done_at)
+    elif code.kind == Kind.WARPGROUP_PRODUCT:
+        done_at = max(done_at, int(occupy(sm.data_stage, now, code.shared_cycles) + code.shared_cycles))
+    elif code.kind == Kind.FENCE:
+        if not code.leaves_sm:
+            return done_at, max(now, warp.queued_until) + parameters.shared.latency_cycles, Stall.MEMBAR.value
+        return done_at, max(now, warp.stores_done_at) + parameters.load_store.fence_cycles, Stall.MEMBAR.value
+    elif code.kind == Kind.SLEEP:
+        return done_at, now + int((value & WORD_MASK) * parameters.cycles_per_ns), Stall.SLEEPING.value
+    elif code.kind <= Kind.BARRIER_ARRIVE and (request != NO_REQUEST or not code.conditional):
+        if request == NO_REQUEST:
+            value = code.threshold << 32 | code.counter
+        warp.barrier, warp.barrier_threads = value % BARRIERS, value >> 32
+        warp.queued_until = max(warp.queued_until, now)
+        if code.kind == Kind.BARRIER:
+            warp.parked_lanes |= warp.lanes
+        else:
+            arrive(gpu, sm, warp, now)
+    return done_at, 0, Stall.WAIT.value

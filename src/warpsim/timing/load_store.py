@@ -1,0 +1,99 @@
+"""The load/store unit: two short queues for each scheduler, then one pipeline for the SM.
+
+Shared memory, shuffles and the L1 all take their turn at its data stage.
+"""
+
+from __future__ import annotations
+
+import math
+
+from warpsim.timing.compiled import inlined
+from warpsim.timing.followers import replay_followers
+from warpsim.timing.l1 import access_lines
+from warpsim.timing.script import (
+    LINE_WORDS,
+    REQUEST_WORDS,
+    ideal_passes_of,
+    ideal_sectors_of,
+    lines_of,
+    passes_of,
+    space_of,
+)
+from warpsim.timing.state import MAX_QUEUE, WHOLE, Code, Gpu, Parameters, Sm, Tally, Warp, occupy
+from warpsim.timing.steps import Kind
+from warpsim.trace import Space
+
+NO_REQUEST = -1
+
+
+@inlined
+def next_request(gpu: Gpu, warp: Warp) -> int:
+    """Where the description of the current instruction's next request is, if it has another."""
+    if gpu.scripts[warp.request] != warp.position:
+        return NO_REQUEST
+    at = warp.request + 1
+    warp.request += REQUEST_WORDS + LINE_WORDS * lines_of(gpu.scripts[at])
+    return at
+
+
+@inlined
+def issue_memory(gpu: Gpu, sm: Sm, warp: Warp, code: Code, tally: Tally, now: int) -> tuple[int, int]:
+    """Returns when the instruction's sources have been read, and when it is complete."""
+    parameters = gpu.parameters[0]
+    unit = parameters.load_store
+    at = next_request(gpu, warp)
+    if at == NO_REQUEST and code.kind != Kind.SHUFFLE:  # no lane's predicate is true
+        return now + 1, now + 1
+    left = occupy(sm.sub_cores[warp.scheduler].load_store, now, unit.scheduler_interval_cycles)
+    left = done = occupy(sm.load_store, now, unit.interval_cycles) + left - now
+    if at == NO_REQUEST:
+        left = occupy(sm.data_stage, now, parameters.shared.pass_cycles) + left - now
+        done = left + code.latency
+    earliest = left
+    while at != NO_REQUEST:
+        description = gpu.scripts[at]
+        space, passes = space_of(description), passes_of(description)
+        cycles = passes * parameters.shared.pass_cycles
+        if space == Space.SHARED:
+            tally.passes += passes
+            tally.ideal_passes += ideal_passes_of(description)
+            if code.kind == Kind.ATOMIC:
+                cycles *= parameters.shared.atomic_passes
+            start = max(earliest, occupy(sm.data_stage, now, cycles))
+            left = max(left, start)
+            done = max(done, start + cycles - parameters.shared.pass_cycles + parameters.shared.latency_cycles)
+        else:
+            tally.ideal_sectors += ideal_sectors_of(description)
+            cycles = passes * 128 / parameters.l1.bytes_per_cycle
+            start = max(earliest, occupy(sm.data_stage, now, cycles if code.kind != Kind.ASYNC_COPY else 0.0))
+            done = max(
+                done, start + cycles - 1 + parameters.l1.latency_cycles, _access(gpu, sm, warp, code, tally, at, start)
+            )
+            left = max(left, sm.tags_free_at - 1)
+        at = next_request(gpu, warp)
+    _hold_queue_entry(parameters, sm, warp, code, math.ceil(left))
+    return math.ceil(left) + unit.source_read_cycles, math.ceil(done)
+
+
+@inlined
+def _access(gpu: Gpu, sm: Sm, warp: Warp, code: Code, tally: Tally, at: int, now: float) -> float:
+    parameters, block, description = gpu.parameters[0], sm.blocks[warp.block], gpu.scripts[at]
+    replay_followers(gpu, block, (2 * block.requests_done + 1) * WHOLE // (2 * block.requests_total), now)
+    block.requests_done += 1
+    cached = parameters.l1.caches_global or space_of(description) == Space.LOCAL
+    cached &= parameters.has_l1 and not code.bypasses_l1
+    done = access_lines(gpu, sm, code, tally, at + 1, lines_of(description), cached, now)
+    if code.kind == Kind.LOAD and parameters.l1.in_order:
+        done = sm.last_return = max(done, sm.last_return)
+    return done
+
+
+@inlined
+def _hold_queue_entry(parameters: Parameters, sm: Sm, warp: Warp, code: Code, until: int) -> None:
+    sub_core, queue = sm.sub_cores[warp.scheduler], code.pipes[0]
+    depth = parameters.load_store.global_queue_depth if code.leaves_sm else parameters.load_store.queue_depth
+    sub_core.queue_departures[queue, sub_core.queue_counts[queue] % MAX_QUEUE] = until
+    sub_core.queue_counts[queue] += 1
+    oldest = sub_core.queue_departures[queue, (sub_core.queue_counts[queue] - depth) % MAX_QUEUE]
+    sm.pipe_open_at[parameters.pipe_of[warp.scheduler, queue]] = oldest
+    warp.queued_until = max(warp.queued_until, until)

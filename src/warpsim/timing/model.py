@@ -1,0 +1,205 @@
+"""One kernel on one machine, as the run-time tables that the compiled engine reads."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from warpsim.errors import UnsupportedError, UsageError
+from warpsim.machines.schema import Machine
+from warpsim.machines.units import Operation
+from warpsim.sass.program import NO_COUNTER
+from warpsim.timing import state
+from warpsim.timing.compiled import Array, records
+from warpsim.timing.fetch import CONSTANT_LINE_BYTES, NO_CONSTANT
+from warpsim.timing.state import FIRST_PIPE, GLOBAL_QUEUE, PIPE_CHOICES, SHARED_QUEUE, Code, Parameters
+from warpsim.timing.steps import TENSOR_COUNTER, Kind, Stall, Step
+
+
+@dataclass(frozen=True)
+class Model:
+    machine: Machine
+    steps: Sequence[Step]
+    warps_per_block: int
+    blocks_per_sm: int
+    shared_carveout_bytes: int = 0
+    stack_bytes: int = 0
+
+    @cached_property
+    def clock_mhz(self) -> float:
+        tensor = self.machine.tensor
+        if tensor and tensor.clock_mhz and any(step.product for step in self.steps):
+            return min(tensor.clock_mhz, self.machine.clock_mhz)
+        return self.machine.clock_mhz
+
+    @property
+    def l1_bytes(self) -> int:
+        l1 = self.machine.l1
+        return l1.size_kb * 1024 - self.shared_carveout_bytes * l1.holds_shared if l1 else 0
+
+    @cached_property
+    def constant_lines(self) -> dict[int, int]:
+        lines = {step.constant // CONSTANT_LINE_BYTES for step in self.steps if step.constant is not None}
+        return {line: index for index, line in enumerate(sorted(lines))}
+
+    @cached_property
+    def pipe_numbers(self) -> dict[str, int]:
+        return {name: number for number, name in enumerate(self.machine.pipes, FIRST_PIPE)}
+
+    @cached_property
+    def parameters(self) -> Array:
+        machine, scheduler = self.machine, self.machine.scheduler
+        _check_capacity(machine)
+        array = records(Parameters, 1)
+        row = array[0]
+        for name in row.dtype.names:
+            if keys := row[name].dtype.names:
+                for key in keys:
+                    row[name][key] = getattr(getattr(machine, name), key, 0)
+        if not machine.l1:
+            row["l1"]["bytes_per_cycle"] = row["l1"]["tags_per_cycle"] = 1e9
+        if not machine.l2:
+            row["l2"]["sm_bytes_per_cycle"] = row["l2"]["sm_write_bytes_per_cycle"] = 1e9
+        derived = {
+            "has_l1": self.l1_bytes > 0,
+            "has_l2": machine.l2 is not None,
+            "follows_control_bits": scheduler.dependences == "control_bits",
+            "round_robin": scheduler.policy == "round_robin",
+            "youngest_first": scheduler.policy == "greedy_youngest",
+            "issues_one_warp": scheduler.issue_from == "one_warp",
+            "issues_different_warps": scheduler.issue_from == "different_warps",
+            "fetches_lines": machine.load_store.coalescing == "lines",
+            "fetches_segments": machine.load_store.coalescing == "half_warp_segments",
+            "register_banks": machine.register_file.banks if machine.register_file else 0,
+            "register_read_cycles": 1 / machine.register_file.reads_per_bank if machine.register_file else 0,
+            "dram_bytes_per_cycle": machine.dram_gb_per_s * 1000 / self.clock_mhz,
+            "cycles_per_ns": self.clock_mhz / 1000,
+            "warps_per_block": self.warps_per_block,
+            "blocks_per_sm": self.blocks_per_sm,
+            "resident_blocks": self.blocks_per_sm * machine.sm_count,
+            "stack_lines": -(-self.stack_bytes // 4),
+        }
+        for name, value in derived.items():
+            row[name] = value
+        sharing = [1] * FIRST_PIPE + [pipe.shared_by for pipe in machine.pipes.values()]
+        for index in range(scheduler.count):
+            for number, shared_by in enumerate(sharing):
+                row["pipe_of"][index, number] = (index - index % shared_by) * state.MAX_PIPES + number
+        row["pipe_backlog"][FIRST_PIPE : len(sharing)] = [pipe.queue_depth for pipe in machine.pipes.values()]
+        return array
+
+    @cached_property
+    def code(self) -> Array:
+        distinct = {step: index for index, step in enumerate(dict.fromkeys(self.steps))}
+        table = records(Code, len(distinct))
+        for step, index in distinct.items():
+            row = table[index]
+            for name, value in self._fields(step).items():
+                if isinstance(value, list):
+                    row[name][: len(value)] = value
+                else:
+                    row[name] = value
+        return table[[distinct[step] for step in self.steps]]
+
+    def _fields(self, step: Step) -> dict[str, object]:
+        reads, writes = step.reads[: state.MAX_READS], step.writes[: state.MAX_WRITES]
+        shared = self.machine.shared
+        return {
+            **self._unit_fields(step),
+            **self._control_fields(step),
+            "kind": step.kind,
+            "constant_line": NO_CONSTANT
+            if step.constant is None
+            else self.constant_lines[step.constant // CONSTANT_LINE_BYTES],
+            "counter": step.counter,
+            "threshold": step.threshold,
+            "shared_cycles": step.product.shared_bytes / (shared.banks * shared.bank_bytes) if step.product else 0,
+            "leaves_sm": step.leaves_sm,
+            "bypasses_l1": step.bypasses_l1,
+            "conditional": step.conditional,
+            "merges_lanes": step.merges_lanes,
+            "read_count": len(reads),
+            "write_count": len(writes),
+            "reads": list(reads),
+            "writes": list(writes),
+            "operand_registers": [operand.register if operand else 0 for operand in step.operands],
+            "operand_widths": [operand.width if operand else 0 for operand in step.operands],
+            "operand_reuse": [bool(operand and operand.reuse) for operand in step.operands],
+        }
+
+    def _control_fields(self, step: Step) -> dict[str, object]:
+        control = step.control
+        if self.machine.scheduler.dependences == "registers":
+            counts = step.kind == Kind.COMMIT_COPIES or control.write_counter == TENSOR_COUNTER
+            return {"write_counter": control.write_counter if counts else NO_COUNTER, "read_counter": NO_COUNTER}
+        return {
+            "stall": max(control.stall, 2 if control.yields else 1),
+            "wait_mask": control.wait_mask,
+            "write_counter": control.write_counter,
+            "read_counter": control.read_counter,
+        }
+
+    def _unit_fields(self, step: Step) -> dict[str, object]:
+        machine = self.machine
+        if step.kind >= Kind.SHUFFLE:
+            return {
+                "pipes": [GLOBAL_QUEUE if step.leaves_sm else SHARED_QUEUE] * PIPE_CHOICES,
+                "latency": machine.load_store.shuffle_cycles,
+                "repeats": 1,
+                "throttle_reason": Stall.LG_THROTTLE if step.leaves_sm else Stall.MIO_THROTTLE,
+                "result_reason": Stall.LONG_SCOREBOARD if step.leaves_sm else Stall.SHORT_SCOREBOARD,
+            }
+        operation = self._operation(step)
+        names = [*operation.pipes, *operation.pipes[-1:] * PIPE_CHOICES][:PIPE_CHOICES]
+        cycles = [self._pipe_cycles(step, operation, name) for name in names]
+        reasons = {Kind.COMMIT_COPIES: Stall.LONG_SCOREBOARD, Kind.WARPGROUP_PRODUCT: Stall.GMMA}
+        waits_on_counter = step.control.write_counter != NO_COUNTER or step.control.read_counter != NO_COUNTER
+        return {
+            "pipes": [self.pipe_numbers[name] for name in names],
+            "pipe_cycles": cycles,
+            "latency": operation.latency_cycles + (cycles[0] if step.kind == Kind.WARPGROUP_PRODUCT else 0),
+            "repeats": operation.instructions,
+            "throttle_reason": Stall.MIO_THROTTLE if machine.pipes[names[0]].queue_depth else Stall.MATH_PIPE_THROTTLE,
+            "result_reason": reasons.get(step.kind, Stall.SHORT_SCOREBOARD if waits_on_counter else Stall.WAIT),
+        }
+
+    def _operation(self, step: Step) -> Operation:
+        machine = self.machine
+        if step.operation in machine.operations:
+            return machine.operations[step.operation]
+        latencies = {
+            "constant_load": machine.constants.latency_cycles,
+            "special_register": machine.scheduler.special_register_cycles,
+            "barrier": 0,
+        }
+        if step.operation not in latencies or "control" not in machine.operations:
+            raise UnsupportedError(f"{machine.name} has no unit for {step.operation} instructions")
+        return Operation(pipes=machine.operations["control"].pipes, latency_cycles=latencies[step.operation])
+
+    def _pipe_cycles(self, step: Step, operation: Operation, pipe: str) -> float:
+        machine = self.machine
+        if step.product is None:
+            return machine.warp_size / machine.pipes[pipe].lanes * operation.passes
+        if machine.tensor is None or step.product.type not in machine.tensor.fma_per_cycle:
+            raise UnsupportedError(f"{machine.name} has no tensor cores for {step.product.type} products")
+        return step.product.multiply_adds * machine.pipe_count(pipe) / machine.tensor.fma_per_cycle[step.product.type]
+
+
+def _check_capacity(machine: Machine) -> None:
+    load_store = machine.load_store
+    for what, value, most in (
+        ("limits.warps", machine.limits.warps, state.MAX_WARPS),
+        ("scheduler.count", machine.scheduler.count, state.MAX_SCHEDULERS),
+        ("the number of pipes", len(machine.pipes), state.MAX_PIPES - FIRST_PIPE),
+        ("the pipes of one operation", max(len(each.pipes) for each in machine.operations.values()), PIPE_CHOICES),
+        ("register_file.banks", machine.register_file.banks if machine.register_file else 0, state.MAX_BANKS),
+        ("load_store.queue_depth", load_store.queue_depth, state.MAX_QUEUE),
+        ("load_store.global_queue_depth", load_store.global_queue_depth, state.MAX_QUEUE),
+        ("load_store.open_requests", load_store.open_requests, state.MAX_MISSES),
+        ("l2.size_kb", machine.l2.size_kb if machine.l2 else 0, state.MAX_CACHE_KB),
+        ("l1.size_kb of all SMs", machine.l1.size_kb * machine.sm_count if machine.l1 else 0, state.MAX_CACHE_KB),
+        ("sm_count", machine.sm_count, state.MAX_SMS),
+    ):
+        if value > most:
+            raise UsageError(f"{machine.name}: {what} is {value:,}, and the timing engine takes {most:,} at most")

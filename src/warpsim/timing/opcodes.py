@@ -1,0 +1,51 @@
+"""Which unit each opcode goes to. Opcodes of the uniform datapath are found by their "U"."""
+
+from __future__ import annotations
+
+from warpsim.machines.units import OperationName
+from warpsim.timing.steps import Kind
+
+_COMPUTE: dict[OperationName, str] = {
+    "fp32": "FFMA FADD FFMA32I FADD32I FFMA2 FADD2 FSWZADD FHADD FHFMA",
+    "fp32_multiply": "FMUL FMUL32I FMUL2",
+    "fp16": "HFMA2 HADD2 HMUL2 HFMA2_32I HADD2_32I HMUL2_32I",
+    "fp64": "DFMA DADD DMUL DSETP DMNMX",
+    "int_add": "IADD3 IADD IADD32I LEA IABS VABSDIFF VABSDIFF4",
+    "int_multiply": "IMAD IMUL IMUL32I IDP IDP4A VIADD",
+    "logic": "LOP3 LOP LOP32I PLOP3 BMSK SGXT",
+    "shift": "SHF SHL SHR PRMT",
+    "compare": """ISETP FSETP FSET HSET2 HSETP2 IMNMX FMNMX FMNMX3 HMNMX2 VHMNMX VIMNMX VIMNMX3 VIADDMNMX VOTE VOTEU""",
+    "move": "MOV MOV32I SEL FSEL P2R R2P CS2R LEPC RPCMOV",
+    "bit_count": "POPC FLO BREV",
+    "convert": "I2F F2I F2F FRND",
+    "convert_fast": "I2FP F2FP F2IP I2IP I2I",
+    "special": "MUFU FCHK",
+    "uniform": "R2UR REDUX CREDUX LDCU CS2UR",
+    "special_register": "S2R S2UR B2R R2B MATCH",
+    "tensor": "HMMA IMMA DMMA QMMA BMMA",
+    "control": """NOP BSSY BREAK BMOV YIELD ERRBAR CGAERRBAR CCTL ENDCOLLECTIVE ELECT FENCE BPT PMTRIG WARPGROUP
+        USETMAXREG UTMACMDFLUSH UCGABAR_ARV UCGABAR_WAIT ACQBULK PREEXIT""",
+}
+
+_OTHERS: dict[tuple[Kind, OperationName], str] = {
+    (Kind.BRANCH, "control"): "BRA BRX BRXU JMP JMX JMXU CALL RET EXIT BSYNC WARPSYNC",
+    (Kind.BARRIER, "barrier"): "BAR",
+    (Kind.WAIT_COUNTER, "control"): "DEPBAR",
+    (Kind.COMMIT_COPIES, "control"): "LDGDEPBAR ARRIVES",
+    (Kind.FENCE, "control"): "MEMBAR",
+    (Kind.SLEEP, "control"): "NANOSLEEP",
+    (Kind.CONSTANT_LOAD, "constant_load"): "LDC",
+    (Kind.WARPGROUP_PRODUCT, "tensor"): "HGMMA IGMMA QGMMA BGMMA",
+    (Kind.SHUFFLE, "control"): "SHFL MOVM QSPC SYNCS",
+    (Kind.LOAD, "control"): "LD LDG LDS LDL LDSM",
+    (Kind.STORE, "control"): "ST STG STS STL STSM",
+    (Kind.ATOMIC, "control"): "ATOM ATOMG ATOMS RED REDG",
+    (Kind.ASYNC_COPY, "control"): "LDGSTS UBLKCP",
+}
+
+UNITS: dict[str, tuple[Kind, OperationName]] = {
+    **{opcode: (Kind.COMPUTE, operation) for operation, opcodes in _COMPUTE.items() for opcode in opcodes.split()},
+    **{opcode: unit for unit, opcodes in _OTHERS.items() for opcode in opcodes.split()},
+}
+
+STAYS_IN_SM = frozenset(["LDS", "LDSM", "STS", "STSM", "ATOMS", "SHFL", "MOVM", "QSPC", "SYNCS"])

@@ -1,0 +1,27 @@
+"""Execution pipes: a warp holds one for as many cycles as its lanes need."""
+
+from __future__ import annotations
+
+from warpsim.timing.compiled import inlined
+from warpsim.timing.state import PIPE_CHOICES, Candidate, Code, Parameters, Sm, occupy
+
+
+@inlined
+def pipes_open_at(sm: Sm, candidate: Candidate) -> int:
+    open_at, pipes = sm.pipe_open_at, candidate.pipes
+    return int(min(open_at[pipes[0]], open_at[pipes[1]], open_at[pipes[2]]))
+
+
+@inlined
+def take_pipe(parameters: Parameters, sm: Sm, candidate: Candidate, code: Code, passes: int, now: int) -> int:
+    """Take the first pipe that is open. Returns when the last pass starts."""
+    choice = 0
+    while choice < PIPE_CHOICES - 1 and sm.pipe_open_at[candidate.pipes[choice]] > now:
+        choice += 1
+    index, cycles = candidate.pipes[choice], code.pipe_cycles[choice]
+    pipe = sm.pipes[index]
+    start = occupy(pipe, now, cycles * passes) + cycles * (passes - 1)
+    # A pipe is open if it can start the instruction before the scheduler's next issue.
+    slack = parameters.pipe_backlog[code.pipes[choice]] * cycles + parameters.scheduler.issue_interval_cycles - 1
+    sm.pipe_open_at[index] = int(pipe.free_at - slack)
+    return int(start)

@@ -1,0 +1,62 @@
+"""A warp scheduler: at each issue it picks among the warps whose operands are there and whose pipe is open."""
+
+from __future__ import annotations
+
+from warpsim.timing.compiled import inlined
+from warpsim.timing.issue import issue
+from warpsim.timing.pipes import pipes_open_at
+from warpsim.timing.state import NEVER, Gpu, Parameters, Sm, SubCore
+
+_NOBODY = -1
+
+
+@inlined
+def visit(gpu: Gpu, sm: Sm, sub_core: SubCore, now: int) -> None:
+    """Issue what can issue, and work out the next cycle that is worth a visit."""
+    parameters = gpu.parameters[0]
+    sub_core.next_visit = NEVER
+    soonest = NEVER
+    for slot in range(parameters.scheduler.issue_width):
+        rank, soonest = _pick(parameters, sm, sub_core, now, slot)
+        if rank == _NOBODY:
+            break
+        candidate = sub_core.candidates[rank]
+        warp = sm.warps[candidate.warp]
+        sub_core.last_warp, sub_core.last_rank, sub_core.last_issue = candidate.warp, rank, now
+        issue(gpu, sm, sub_core, candidate, now)
+        if warp.alive:
+            if parameters.issues_different_warps:
+                candidate.ready_at = max(candidate.ready_at, now + 1)
+            soonest = min(soonest, max(candidate.ready_at, pipes_open_at(sm, candidate)))
+    earliest = now + (parameters.scheduler.issue_interval_cycles if sub_core.last_issue == now else 1)
+    sub_core.next_visit = max(earliest, min(sub_core.next_visit, soonest))
+
+
+@inlined
+def _pick(parameters: Parameters, sm: Sm, sub_core: SubCore, now: int, slot: int) -> tuple[int, int]:
+    """The rank of the warp to issue, and the first cycle at which any other could."""
+    since, banks_open_at = sub_core.last_visit + 1, sub_core.open_at
+    sub_core.last_visit = now
+    first = following = current = _NOBODY
+    soonest, eligible = NEVER, 0
+    for rank in range(sub_core.warp_count - 1, -1, -1):
+        candidate = sub_core.candidates[rank]
+        if candidate.ready_at > now:
+            soonest = min(soonest, candidate.ready_at)
+            continue
+        open_at = max(pipes_open_at(sm, candidate), banks_open_at)
+        candidate.throttled += max(0, min(open_at, now + 1) - max(candidate.ready_at, since))
+        can_issue = open_at <= now
+        eligible += can_issue
+        soonest = min(soonest, NEVER if can_issue else open_at)
+        first = rank if can_issue else first
+        following = rank if can_issue and rank > sub_core.last_rank else following
+        current = rank if can_issue and candidate.warp == sub_core.last_warp else current
+
+    if slot and parameters.issues_one_warp:
+        chosen = current
+    elif parameters.round_robin:
+        chosen = following if following != _NOBODY else first
+    else:
+        chosen = current if current != _NOBODY else first
+    return chosen, now + 1 if eligible > (chosen != _NOBODY) else soonest

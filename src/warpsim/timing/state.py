@@ -1,0 +1,285 @@
+"""Everything that changes while the engine runs, as records that compiled code updates in place."""
+
+from __future__ import annotations
+
+from typing import Annotated, NamedTuple
+
+import numpy as np
+
+from warpsim.machines.units import L1, L2, Constants, Dispatch, Dram, Instructions, LoadStore, Scheduler, Shared
+from warpsim.timing.compiled import Array, inlined
+from warpsim.timing.steps import REGISTER_COUNT, Stall
+
+NEVER = 1 << 60
+MAX_WARPS, MAX_BLOCKS, MAX_SCHEDULERS, MAX_PIPES, MAX_BANKS = 128, 128, 16, 24, 8
+MAX_QUEUE, MAX_MISSES, MAX_SMS, MAX_CACHE_KB = 64, 4096, 2048, 1 << 21
+PIPE_CHOICES, OPERAND_SLOTS, MAX_READS, MAX_WRITES = 3, 3, 16, 8
+COUNTERS, COUNTER_HISTORY, EFFECT_HISTORY, BARRIERS = 8, 16, 16, 16
+WAYS = 16
+LINE_BYTES, SECTOR_BYTES = 128, 32
+ATOMIC_UNITS = 1024
+
+# The two load/store queues of a scheduler block issue as a busy pipe does, so they come first among its pipes.
+SHARED_QUEUE, GLOBAL_QUEUE, FIRST_PIPE = 0, 1, 2
+
+
+class Server:
+    """A resource that works through what it is given in order."""
+
+    free_at: float
+    busy: float
+
+
+@inlined
+def occupy(server: Server, arrival: float, cycles: float) -> float:
+    """Queue for `cycles` of a server's time; returns when they start."""
+    start = max(server.free_at, arrival)
+    server.free_at = start + cycles
+    server.busy += cycles
+    return start
+
+
+class Parameters:
+    """The numeric keys of a machine's sections under their own names, and what follows from the others."""
+
+    scheduler: Scheduler
+    load_store: LoadStore
+    shared: Shared
+    l1: L1
+    l2: L2
+    dram: Dram
+    constants: Constants
+    instructions: Instructions
+    dispatch: Dispatch
+    has_l1: bool
+    has_l2: bool
+    follows_control_bits: bool
+    round_robin: bool
+    youngest_first: bool
+    issues_one_warp: bool
+    issues_different_warps: bool
+    fetches_lines: bool
+    fetches_segments: bool
+    register_banks: int
+    register_read_cycles: float
+    dram_bytes_per_cycle: float
+    cycles_per_ns: float
+    warps_per_block: int
+    blocks_per_sm: int
+    resident_blocks: int
+    stack_lines: int  # of one warp
+    position_limit: int  # warps stop here
+    weight: float  # the blocks of the launch that each simulated one stands for
+    pipe_of: Annotated[Array, np.int16, MAX_SCHEDULERS, MAX_PIPES]  # schedulers that share a pipe get the same one
+    pipe_backlog: Annotated[Array, int, MAX_PIPES]  # instructions that can queue in front of it
+
+
+class Code:
+    """A `Step` on one machine."""
+
+    kind: int
+    stall: int
+    wait_mask: int
+    write_counter: int
+    read_counter: int
+    latency: int
+    repeats: int
+    throttle_reason: int
+    result_reason: int
+    constant_line: int
+    counter: int
+    threshold: int
+    shared_cycles: float
+    leaves_sm: bool
+    bypasses_l1: bool
+    conditional: bool
+    merges_lanes: bool
+    read_count: int
+    write_count: int
+    pipes: Annotated[Array, np.int8, PIPE_CHOICES]
+    pipe_cycles: Annotated[Array, float, PIPE_CHOICES]
+    operand_registers: Annotated[Array, np.int16, OPERAND_SLOTS]
+    operand_widths: Annotated[Array, np.int8, OPERAND_SLOTS]
+    operand_reuse: Annotated[Array, np.int8, OPERAND_SLOTS]
+    reads: Annotated[Array, np.int16, MAX_READS]
+    writes: Annotated[Array, np.int16, MAX_WRITES]
+
+
+class Tally:
+    """What one instruction did over the whole simulation."""
+
+    lanes: int
+    passes: int
+    ideal_passes: int
+    sectors: int
+    ideal_sectors: int
+    stalls: Annotated[Array, int, len(Stall)]  # warp cycles spent in front of it; SELECTED counts its executions
+
+
+class Warp:
+    instruction: int
+    position: int
+    left_in_run: int
+    lanes: int
+    run: int  # cursors into its block's script
+    request: int
+    wait: int
+    repeats_left: int
+    scheduler: int
+    rank: int  # in its scheduler's order
+    block: int
+    alive: bool
+    parked_lanes: int  # at a barrier, while the warp's other lanes go on
+    barrier: int
+    barrier_threads: int
+    at_barrier: bool
+    own_ready_at: int  # were it not for the barrier
+    queued_until: int  # its last memory instruction leaves the load/store unit
+    stores_done_at: int
+    copies_done_at: int
+    counter_clear_at: Annotated[Array, int, COUNTERS]
+    counter_reason: Annotated[Array, np.int8, COUNTERS]
+    counter_raises: Annotated[Array, int, COUNTERS]
+    counter_history: Annotated[Array, int, COUNTERS, COUNTER_HISTORY]
+    effect_count: int
+    effect_positions: Annotated[Array, int, EFFECT_HISTORY]
+    effect_times: Annotated[Array, int, EFFECT_HISTORY]
+    register_ready_at: Annotated[Array, int, REGISTER_COUNT]
+    register_reason: Annotated[Array, np.int8, REGISTER_COUNT]
+
+
+class Candidate:
+    """The part of a warp that its scheduler looks at every cycle."""
+
+    ready_at: int
+    throttled: int  # cycles since then in which its pipes were full
+    warp: int
+    pipes: Annotated[Array, np.int16, PIPE_CHOICES]
+
+
+class SubCore:
+    next_visit: int
+    last_visit: int
+    last_issue: int
+    last_warp: int
+    last_rank: int
+    open_at: int  # the register banks can take another instruction
+    warp_count: int
+    load_store: Server
+    bank_free_at: Annotated[Array, float, MAX_BANKS]
+    reuse_cache: Annotated[Array, int, OPERAND_SLOTS, MAX_BANKS]
+    queue_counts: Annotated[Array, int, FIRST_PIPE]
+    queue_departures: Annotated[Array, int, FIRST_PIPE, MAX_QUEUE]
+    candidates: Annotated[Array, Candidate, MAX_WARPS]  # in order of priority
+
+
+class Block:
+    resident: bool
+    ordinal: int  # among the simulated blocks
+    free_at: int
+    live_warps: int
+    script: int
+    requests_total: int
+    requests_done: int
+    follower: int
+    arrived: Annotated[Array, int, BARRIERS]
+    expected: Annotated[Array, int, BARRIERS]
+    last_arrival: Annotated[Array, int, BARRIERS]
+
+
+class Sm:
+    index: int
+    resident_blocks: int
+    busy_since: int
+    active_cycles: int
+    finished_at: int
+    block_starts: Server
+    load_store: Server
+    data_stage: Server
+    request_port: Server
+    return_port: Server
+    instruction_fetch: Server
+    tags_free_at: float
+    last_return: float
+    miss_count: int
+    pipe_open_at: Annotated[Array, int, MAX_SCHEDULERS * MAX_PIPES]
+    pipes: Annotated[Array, Server, MAX_SCHEDULERS * MAX_PIPES]
+    sub_cores: Annotated[Array, SubCore, MAX_SCHEDULERS]
+    blocks: Annotated[Array, Block, MAX_BLOCKS]
+    warps: Annotated[Array, Warp, MAX_WARPS]
+    misses_done_at: Annotated[Array, float, MAX_MISSES]
+
+
+class CacheSet:
+    lines: Annotated[Array, int, WAYS]
+    used_at: Annotated[Array, np.uint32, WAYS]
+    valid: Annotated[Array, np.uint8, WAYS]  # sectors
+    written: Annotated[Array, np.uint32, WAYS]  # 4-byte words
+    ready_at: Annotated[Array, float, WAYS]
+
+
+class Chip:
+    """What the SMs share."""
+
+    now: int  # the start of the slice of time that the SMs are working through
+    issued: int
+    horizon: int  # nothing that has issued so far has an effect later than this
+    stores_done_at: float
+    next_block: int
+    next_sm: int
+    resident_blocks: int
+    cache_uses: int
+    random: int
+    block_starts: Server
+    l2: Server
+    dram: Server
+    dram_served: float
+    dram_load: float
+    dram_bytes_read: int
+    dram_bytes_written: int
+    l1_sectors: int
+    l1_hits: int
+    l2_sectors: int  # of the simulated SMs alone
+    l2_misses: int  # of all SMs
+    logged: int
+    atomic_units: Annotated[Array, Server, ATOMIC_UNITS]
+
+
+WHOLE = 1 << 16  # progress at the end of a block
+PARTITION_SHIFT = 4
+
+
+class Follower:
+    """An access to one line by a block that is not simulated, replayed beside the block that stands for it."""
+
+    line: int
+    words: Annotated[Array, np.uint32]
+    progress: Annotated[Array, np.uint16]  # how far its warp was through its accesses, in 65536ths
+    kind: Annotated[Array, np.uint8]  # a `Kind`, and the L2 partition of its SM above that
+    turns: Annotated[Array, np.uint8]
+
+
+class Issue:
+    cycle: int
+    warp: int
+    scheduler: int
+    instruction: int
+
+
+class Gpu(NamedTuple):
+    parameters: Array  # one `Parameters`
+    chip: Array  # one `Chip`
+    code: Array
+    tallies: Array
+    sms: Array
+    l1: Array  # [SM, set]
+    l2: Array  # [partition, set]
+    code_ready_at: Array  # [SM, line of instructions]; 0 until it is fetched
+    constant_ready_at: Array  # [SM, line of constants]
+    block_ids: Array  # in the grid, of each simulated block
+    block_homes: Array  # SM * MAX_BLOCKS + slot while it is resident, else -1
+    block_scripts: Array  # where its script starts; -1 until it is loaded
+    scripts: Array
+    follower_starts: Array
+    followers: Array
+    log: Array  # the first issues of SM 0

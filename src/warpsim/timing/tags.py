@@ -1,0 +1,45 @@
+"""The tag array of a sectored cache with least-recently-used replacement, for the L1 and the L2 alike."""
+
+from __future__ import annotations
+
+from warpsim.timing.bits import scramble
+from warpsim.timing.compiled import inlined
+from warpsim.timing.state import WAYS, CacheSet, Chip
+
+ABSENT = -1
+
+
+@inlined
+def set_of(line: int, sets: int) -> int:
+    """Neighbouring lines never collide, and no stride is unlucky."""
+    lap = line // sets
+    index = line - lap * sets + (scramble(lap) * sets >> 31)
+    return index - sets if index >= sets else index
+
+
+@inlined
+def find_way(ways: CacheSet, line: int) -> int:
+    found = ABSENT
+    for way in range(WAYS):
+        if ways.lines[way] == line + 1:  # so that an empty way matches no line
+            found = way
+    return found
+
+
+@inlined
+def oldest_way(ways: CacheSet) -> int:
+    oldest = 1 << 62
+    for way in range(WAYS):
+        oldest = min(oldest, ways.used_at[way] * WAYS + way)
+    return oldest % WAYS
+
+
+@inlined
+def assign_way(ways: CacheSet, way: int, line: int) -> None:
+    ways.lines[way], ways.valid[way], ways.written[way], ways.ready_at[way] = line + 1, 0, 0, 0
+
+
+@inlined
+def touch_way(chip: Chip, ways: CacheSet, way: int) -> None:
+    chip.cache_uses += 1
+    ways.used_at[way] = 1 + (chip.cache_uses >> 2)

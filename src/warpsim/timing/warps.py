@@ -1,0 +1,105 @@
+"""A warp's life on its scheduler: joining it, moving from one instruction to the next, and leaving."""
+
+from __future__ import annotations
+
+from warpsim.timing.barriers import arrive, release_barriers
+from warpsim.timing.compiled import inlined
+from warpsim.timing.fetch import INSTRUCTIONS_PER_LINE, constant_ready_at, instruction_ready_at
+from warpsim.timing.followers import replay_followers
+from warpsim.timing.scoreboard import operands_ready_at
+from warpsim.timing.script import RUN_WORDS, WORD_MASK
+from warpsim.timing.state import NEVER, PIPE_CHOICES, WHOLE, Gpu, Sm, SubCore, Tally, Warp
+from warpsim.timing.steps import Kind, Stall
+
+
+@inlined
+def join(gpu: Gpu, sm: Sm, index: int) -> None:
+    warp = sm.warps[index]
+    sub_core = sm.sub_cores[warp.scheduler]
+    warp.rank = 0 if gpu.parameters[0].youngest_first else sub_core.warp_count
+    for rank in range(sub_core.warp_count, warp.rank, -1):
+        _move(sm, sub_core, rank - 1, rank)
+    sub_core.candidates[warp.rank].warp = index
+    sub_core.candidates[warp.rank].throttled = 0
+    sub_core.warp_count += 1
+
+
+@inlined
+def _move(sm: Sm, sub_core: SubCore, source: int, target: int) -> None:
+    sub_core.candidates[target] = sub_core.candidates[source]
+    sm.warps[sub_core.candidates[target].warp].rank = target
+
+
+@inlined
+def _delay(tally: Tally, ready: int, until: int, reason: int) -> int:
+    if until <= ready:
+        return ready
+    tally.stalls[reason] += until - ready
+    return until
+
+
+@inlined
+def go_on(gpu: Gpu, sm: Sm, warp: Warp, now: int, stalled_until: int, held_until: int, held_reason: int) -> None:
+    """Move to the next instruction and work out when it can issue, giving each cycle until then its reason."""
+    parameters = gpu.parameters[0]
+    jumped = False
+    if warp.repeats_left == 0:
+        warp.position += 1
+        if warp.position == parameters.position_limit or not (warp.left_in_run or gpu.scripts[warp.run]):
+            _leave(gpu, sm, warp, now)
+            return
+        if warp.left_in_run:
+            warp.instruction += 1
+        else:
+            run = gpu.scripts[warp.run]
+            jumped = run >> 32 != warp.instruction + 1
+            if jumped and warp.position and gpu.code[warp.instruction].kind == Kind.BRANCH:
+                held_until, held_reason = now + parameters.scheduler.taken_branch_cycles, Stall.BRANCH_RESOLVING.value
+            warp.instruction, warp.left_in_run, warp.lanes = run >> 32, run & WORD_MASK, gpu.scripts[warp.run + 1]
+            warp.run += RUN_WORDS
+        warp.left_in_run -= 1
+        warp.repeats_left = gpu.code[warp.instruction].repeats
+
+    code, tally = gpu.code[warp.instruction], gpu.tallies[warp.instruction]
+    ready = _delay(tally, now + 1, stalled_until, Stall.WAIT.value)
+    ready = _delay(tally, ready, held_until, held_reason)
+    if jumped or warp.instruction % INSTRUCTIONS_PER_LINE == 0:
+        ready = _delay(tally, ready, instruction_ready_at(gpu, sm, warp.instruction, now), Stall.NO_INSTRUCTION.value)
+    operands_at, reason = operands_ready_at(parameters, warp, code)
+    ready = _delay(tally, ready, operands_at, reason)
+    if code.kind != Kind.CONSTANT_LOAD:
+        ready = _delay(tally, ready, constant_ready_at(gpu, sm, code, ready), Stall.IMC_MISS.value)
+    if ready == now + 1 and max(stalled_until, held_until, operands_at) <= now:
+        ready = now  # it can pair with the instruction before it
+
+    candidate = sm.sub_cores[warp.scheduler].candidates[warp.rank]
+    candidate.ready_at = ready
+    for choice in range(PIPE_CHOICES):
+        candidate.pipes[choice] = parameters.pipe_of[warp.scheduler, code.pipes[choice]]
+    gpu.chip[0].horizon = max(gpu.chip[0].horizon, ready)
+    if warp.parked_lanes & warp.lanes:
+        warp.parked_lanes, warp.at_barrier, warp.own_ready_at, candidate.ready_at = 0, True, max(ready, now + 1), NEVER
+        arrive(gpu, sm, warp, now)
+
+
+@inlined
+def _leave(gpu: Gpu, sm: Sm, warp: Warp, now: int) -> None:
+    chip, sub_core, block = gpu.chip[0], sm.sub_cores[warp.scheduler], sm.blocks[warp.block]
+    warp.alive = False
+    sub_core.warp_count -= 1
+    for rank in range(warp.rank, sub_core.warp_count):
+        _move(sm, sub_core, rank + 1, rank)
+    drained = _delay(gpu.tallies[warp.instruction], now + 1, warp.queued_until, Stall.DRAIN.value)
+    block.free_at = max(block.free_at, drained)
+    block.live_warps -= 1
+    if block.live_warps:
+        release_barriers(gpu, sm, warp.block, now, False)
+        return
+    if block.requests_done == block.requests_total:
+        replay_followers(gpu, block, WHOLE, now)
+    block.resident, gpu.block_homes[block.ordinal] = False, -1
+    sm.finished_at = max(sm.finished_at, block.free_at)
+    sm.resident_blocks -= 1
+    chip.resident_blocks -= 1
+    if not sm.resident_blocks:
+        sm.active_cycles += sm.finished_at - sm.busy_since
