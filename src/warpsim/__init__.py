@@ -1,1 +1,47 @@
-"""Run a CUDA kernel on a GPU you don't have."""
+"""Run a CUDA kernel on a GPU you don't have: its results, its time and what limits it."""
+
+from __future__ import annotations
+
+import importlib
+from typing import TYPE_CHECKING
+
+from warpsim.errors import CompileError, KernelFault, UnsupportedError, UsageError, WarpsimError
+
+if TYPE_CHECKING:
+    from warpsim.api.kernel import Kernel as Kernel
+    from warpsim.api.module import Module as Module
+    from warpsim.api.module import compile as compile
+    from warpsim.api.module import load as load
+    from warpsim.machines.catalog import gpu as gpu
+    from warpsim.machines.occupancy import occupancy as occupancy
+    from warpsim.machines.schema import Machine as Machine
+    from warpsim.report.model import Report as Report
+    from warpsim.report.model import Result as Result
+
+# Each name is imported when it is first used, so that `import warpsim` costs next to nothing.
+_HOMES = {
+    "Kernel": "api.kernel",
+    "Machine": "machines.schema",
+    "Module": "api.module",
+    "Report": "report.model",
+    "Result": "report.model",
+    "compile": "api.module",
+    "gpu": "machines.catalog",
+    "load": "api.module",
+    "occupancy": "machines.occupancy",
+}
+
+__all__ = ["CompileError", "KernelFault", "UnsupportedError", "UsageError", "WarpsimError"]
+__all__ += sorted(_HOMES)
+
+
+def __getattr__(name: str) -> object:
+    if name == "__version__":
+        return importlib.import_module("importlib.metadata").version("warpsim")
+    if name not in _HOMES:
+        raise AttributeError(f"module 'warpsim' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"warpsim.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

@@ -35,6 +35,11 @@ def split_signature(signature: str) -> tuple[str, list[str] | None]:
     return signature[:start], types
 
 
+def bare_name(name: str) -> str:
+    """Without namespaces and template arguments."""
+    return name.partition("<")[0].rpartition("::")[2].strip()
+
+
 def split_list(text: str) -> list[str]:
     """Split at the commas that no bracket encloses."""
     parts, depth = [""], 0

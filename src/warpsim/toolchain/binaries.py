@@ -11,7 +11,26 @@ from warpsim.errors import UsageError
 from warpsim.toolchain import packages
 
 DISASSEMBLER = "nvidia-cuda-nvdisasm"
+EXTRACTOR = "nvidia-cuda-cuobjdump"
 TIME_LIMIT_SECONDS = 120
+_ELF_MAGIC, _FATBIN_MAGIC, _ARCHIVE_MAGIC = b"\x7fELF", b"\x50\xed\x55\xba", b"!<arch>\n"
+_MACHINE_FIELD, _CUDA_MACHINE = slice(18, 20), b"\xbe\x00"
+
+
+def is_compiled(data: bytes) -> bool:
+    return data.startswith((_ELF_MAGIC, _FATBIN_MAGIC, _ARCHIVE_MAGIC))
+
+
+def is_cubin(data: bytes) -> bool:
+    return data.startswith(_ELF_MAGIC) and data[_MACHINE_FIELD] == _CUDA_MACHINE
+
+
+def embedded_cubins(data: bytes) -> list[bytes]:
+    """The cubins inside a fatbin, an object file, an executable or a library."""
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "input").write_bytes(data)
+        _run_tool(EXTRACTOR, "cuobjdump", ["--extract-elf", "all", "input"], folder)
+        return [file.read_bytes() for file in sorted(Path(folder).glob("*.cubin"))]
 
 
 def disassemble(cubin: bytes) -> str:

@@ -1,0 +1,161 @@
+"""Python values to kernel arguments. What could be misread is refused."""
+
+from __future__ import annotations
+
+import numbers
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from warpsim.api import types
+from warpsim.errors import UsageError
+from warpsim.execute.launch import Buffer, Dim3
+from warpsim.sass.names import demangle
+from warpsim.sass.program import Parameter, Program
+
+POINTER_BYTES = 8
+
+
+def dimensions(name: str, value: object) -> Dim3:
+    extents: list[Any] = list(value) if isinstance(value, tuple | list) else [value]
+    if not 1 <= len(extents) <= 3 or not all(is_count(extent) and extent for extent in extents):
+        raise UsageError(f"{name} must be one to three whole numbers, each 1 or more, not {value!r}")
+    x, y, z = (*map(int, extents), 1, 1)[:3]
+    return x, y, z
+
+
+def is_count(value: object) -> bool:
+    return isinstance(value, numbers.Integral) and not isinstance(value, bool) and int(value) >= 0
+
+
+def label(parameter: Parameter, position: int) -> str:
+    return parameter.name or f"arg{position}"
+
+
+def signature(program: Program) -> str:
+    described = (f"{p.type or f'{p.size} bytes'} {label(p, i)}" for i, p in enumerate(program.parameters))
+    return f"{program.name}({', '.join(described)})"
+
+
+def bind(program: Program, values: Sequence[object]) -> tuple[Buffer | bytes, ...]:
+    if not isinstance(values, Sequence) or isinstance(values, str | bytes):
+        raise UsageError(f"args must be a list or tuple with a value for each parameter of {signature(program)}")
+    if len(values) != len(program.parameters):
+        raise UsageError(f"{signature(program)} takes {len(program.parameters)} arguments, not {len(values)}")
+    bound = []
+    for position, (parameter, value) in enumerate(zip(program.parameters, values, strict=True)):
+        name = label(parameter, position)
+        try:
+            bound.append(_argument(parameter, name, value))
+        except UsageError as error:
+            raise UsageError(f"argument {name} of {signature(program)}: {error}") from None
+    return tuple(bound)
+
+
+def bind_symbols(program: Program, values: Mapping[str, object]) -> dict[str, NDArray[np.uint8]]:
+    variables = {demangle(variable.name): variable for variable in program.variables}
+    bound = {}
+    for name, value in values.items():
+        variable = variables.get(demangle(str(name)))
+        if variable is None:
+            known = ", ".join(name for name in variables if not name.startswith(("$", "__"))) or "none"
+            raise UsageError(f"no __constant__ or __device__ variable is called {name!r}; the module has: {known}")
+        try:
+            data = _bytes_of(np.array(value) if isinstance(value, np.generic) else _as_array(value))
+        except UsageError as error:
+            raise UsageError(f"symbol {name}: {error}") from None
+        if data.size > variable.size:
+            raise UsageError(f"symbol {name} holds {variable.size:,} bytes, but its array has {data.size:,}")
+        bound[variable.name] = data
+    return bound
+
+
+def _argument(parameter: Parameter, name: str, value: object) -> Buffer | bytes:
+    may_be_pointer = types.is_pointer(parameter.type) or (parameter.type is None and parameter.size == POINTER_BYTES)
+    if value is None and may_be_pointer:
+        return bytes(POINTER_BYTES)
+    if isinstance(value, np.generic):
+        return _by_value(parameter, np.array(value))
+    if isinstance(value, int | float):
+        return _number(parameter, value)
+    array = np.frombuffer(value, np.uint8) if isinstance(value, bytes) else _as_array(value)
+    if may_be_pointer:
+        data = _bytes_of(array)
+        _check_elements(parameter, array.dtype)
+        return Buffer(name, data)
+    is_scalar = types.scalar(parameter.type) or (parameter.type is None and parameter.size < POINTER_BYTES)
+    if array.ndim and is_scalar and array.dtype.names is None:
+        raise UsageError("it is a scalar, but was given an array")
+    return _by_value(parameter, array)
+
+
+def _number(parameter: Parameter, value: float) -> bytes:
+    dtype = types.scalar(parameter.type)
+    if types.is_pointer(parameter.type):
+        raise UsageError(f"it is a pointer, so it needs an array (or None), not {value!r}")
+    if dtype is None:
+        raise UsageError(f"its type does not say how to store {value!r}: pass a NumPy scalar of {parameter.size} bytes")
+    if dtype.kind != "f" and isinstance(value, float):
+        raise UsageError(f"it is an integer, but was given {value!r}")
+    try:
+        with np.errstate(over="raise"):
+            return np.array(value, dtype).tobytes()
+    except (OverflowError, FloatingPointError):
+        raise UsageError(f"{value!r} does not fit in {dtype}") from None
+
+
+def _by_value(parameter: Parameter, array: NDArray[Any]) -> bytes:
+    data = _bytes_of(array).tobytes()
+    if types.is_pointer(parameter.type) and (array.dtype.kind not in "iu" or len(data) != POINTER_BYTES):
+        raise UsageError(f"it is a pointer, so it needs an array, not a {array.dtype} scalar")
+    wanted = types.scalar(parameter.type)
+    if wanted is not None and not _same_format(wanted, array.dtype):
+        raise UsageError(f"it needs {wanted}, but was given {array.dtype}")
+    if len(data) != parameter.size:
+        hint = " (C pads a struct as np.dtype(..., align=True) does)" if array.dtype.names else ""
+        raise UsageError(f"it has {parameter.size} bytes, but was given {len(data)} of {array.dtype}{hint}")
+    return data
+
+
+def _check_elements(parameter: Parameter, given: types.DType) -> None:
+    wanted = types.pointee(parameter.type)
+    if given.kind == "c":
+        given = np.dtype(f"f{given.itemsize // 2}")
+    if wanted is None:  # a vector is often just a wide load, so only NumPy's default precision is suspect
+        wanted = types.component(parameter.type)
+        fits = wanted is None or wanted.kind != "f" or (wanted == np.float64) == (given == np.float64)
+    else:
+        packed_floats = wanted.kind == "u" and given.kind == "f" and given.itemsize <= min(wanted.itemsize, 4)
+        half_bits = wanted == np.float16 and given == np.uint16
+        fits = _same_format(wanted, given) or packed_floats or half_bits or wanted.itemsize == 1 == given.itemsize
+    if not fits and given.kind != "V" and given != np.uint8:
+        raise UsageError(f"it points to {wanted}, but the array holds {given}: use .astype(), or .view() for its bits")
+
+
+def _same_format(wanted: types.DType, given: types.DType) -> bool:
+    return wanted.itemsize == given.itemsize and (wanted.kind == "f") == (given.kind in "fc")
+
+
+def _as_array(value: Any) -> NDArray[Any]:
+    if isinstance(value, np.ndarray):
+        return np.asarray(value)
+    if not hasattr(value, "__dlpack__"):
+        raise UsageError(f"it needs a NumPy array or scalar, or a CPU tensor with DLPack, not {type(value).__name__}")
+    try:
+        return np.from_dlpack(value)
+    except (BufferError, RuntimeError, TypeError, ValueError) as error:
+        raise UsageError(f"NumPy cannot take the tensor through DLPack: {error}") from None
+
+
+def _bytes_of(array: NDArray[Any]) -> NDArray[np.uint8]:
+    if array.dtype.hasobject or array.dtype.kind in "UT":
+        raise UsageError(f"an array of {array.dtype} has no meaning on a GPU")
+    if array.dtype != array.dtype.newbyteorder("<"):
+        raise UsageError("the array is big-endian, and GPUs are little-endian: convert it with .astype()")
+    if not array.flags.c_contiguous:
+        if array.flags.f_contiguous:
+            raise UsageError("the array is Fortran-ordered: pass its .T for the same memory, or a C-contiguous copy")
+        raise UsageError("the array is strided, not contiguous: pass np.ascontiguousarray() of it, or its base")
+    return array.reshape(-1).view(np.uint8)

@@ -1,0 +1,147 @@
+"""Where a module's machine code comes from: source that is compiled for each GPU, or a file of cubins."""
+
+from __future__ import annotations
+
+import dataclasses
+import re
+from collections.abc import Sequence
+from typing import Protocol
+
+from msgspec.structs import replace
+
+from warpsim.api import declarations
+from warpsim.errors import CompileError, UsageError
+from warpsim.machines.schema import Machine
+from warpsim.sass.cubin import OLDEST_ARCHITECTURE, Cubin
+from warpsim.sass.names import bare_name, demangle, split_signature
+from warpsim.sass.program import Program
+from warpsim.toolchain.compiler import compile_source
+from warpsim.toolchain.source import Source
+
+_MOST_REGISTERS = 255
+_LIKELY_ARCHITECTURES = (90, 100, 120, 75)  # between them they accept every instruction
+_REGISTER_CAP = re.compile(r"--?maxrregcount=(\d+)")
+
+
+@dataclasses.dataclass(frozen=True)
+class Entry:
+    """A kernel, whichever GPU it is compiled for."""
+
+    symbol: str
+    expression: str | None = None  # what makes the compiler emit it, where the source does not
+
+    @property
+    def signature(self) -> str:
+        return demangle(self.symbol).removeprefix("void ")
+
+    @property
+    def name(self) -> str:
+        return split_signature(self.signature)[0]
+
+    @property
+    def template(self) -> str:
+        return self.name.partition("<")[0]
+
+    @property
+    def bare_name(self) -> str:
+        return bare_name(self.name)
+
+
+class Code(Protocol):
+    def entries(self) -> list[Entry]:
+        """The kernels that need no instantiating."""
+
+    def declared(self) -> list[str]:
+        """The names that the source declares as kernels, templates included."""
+
+    def instantiate(self, wanted: Entry) -> Entry | None: ...
+
+    def program(self, entry: Entry, machine: Machine) -> Program: ...
+
+
+def architecture_of(machine: Machine) -> int:
+    if machine.fidelity == "mix-only":
+        raise UsageError(f"{machine.name} does not run CUDA kernels: it is here for `mix` and `gpus` only")
+    if machine.fidelity == "projected" or machine.compute_capability is None:
+        return OLDEST_ARCHITECTURE
+    return machine.compute_capability
+
+
+class SourceCode:
+    def __init__(self, source: Source, machine: Machine | None) -> None:
+        self._source = source
+        self._programs: dict[tuple[Entry, int, Source], Program] = {}
+        self._architecture, self._cubin = _first_to_compile(
+            source, [architecture_of(machine)] if machine else _LIKELY_ARCHITECTURES
+        )
+
+    def entries(self) -> list[Entry]:
+        return [Entry(symbol) for symbol in self._cubin]
+
+    def declared(self) -> list[str]:
+        return [] if self._source.is_ptx else declarations.kernel_names(self._source)
+
+    def instantiate(self, wanted: Entry) -> Entry | None:
+        if wanted.bare_name not in self.declared():
+            return None
+        return Entry(compile_source(self._source, self._architecture, [wanted.name]).symbols[0], wanted.name)
+
+    def program(self, entry: Entry, machine: Machine) -> Program:
+        key = (entry, architecture_of(machine), _within_registers(self._source, machine.limits.registers_per_thread))
+        if key not in self._programs:
+            self._programs[key] = self._compile(*key)
+        return self._programs[key]
+
+    def _compile(self, entry: Entry, architecture: int, source: Source) -> Program:
+        cubin = Cubin(compile_source(source, architecture, [entry.expression] if entry.expression else []).cubin)
+        # The symbol of a kernel in an anonymous namespace differs from one compilation to the next.
+        symbol = next((symbol for symbol in cubin if Entry(symbol).signature == entry.signature), None)
+        if symbol is None:
+            raise UsageError(f"{source.path.name} has no kernel {entry.name} when compiled for sm_{architecture}")
+        program = cubin[symbol]
+        return replace(program, parameters=declarations.described_parameters(program, source))
+
+
+class BinaryCode:
+    def __init__(self, name: str, cubins: Sequence[Cubin]) -> None:
+        self._name = name
+        self._cubins = cubins
+
+    def entries(self) -> list[Entry]:
+        return [Entry(symbol) for symbol in sorted({symbol for cubin in self._cubins for symbol in cubin})]
+
+    def declared(self) -> list[str]:
+        return []
+
+    def instantiate(self, wanted: Entry) -> None:
+        return None
+
+    def program(self, entry: Entry, machine: Machine) -> Program:
+        wanted = architecture_of(machine)
+        built = {cubin.architecture: cubin for cubin in self._cubins if entry.symbol in cubin}
+        # As on a real GPU, code also runs on later chips with the same major version.
+        usable = [found for found in built if found // 10 == wanted // 10 and found <= wanted]
+        if not usable:
+            raise UsageError(
+                f"{self._name} holds {entry.name} for {', '.join(f'sm_{found}' for found in sorted(built))}, but "
+                f"{machine.name} needs sm_{wanted}: choose another GPU, or load the .cu or .ptx file"
+            )
+        return built[max(usable)][entry.symbol]
+
+
+def _first_to_compile(source: Source, architectures: Sequence[int]) -> tuple[int, Cubin]:
+    errors = []
+    for architecture in architectures:
+        try:
+            return architecture, Cubin(compile_source(source, architecture).cubin)
+        except CompileError as error:
+            errors.append(error)
+    raise errors[0]
+
+
+def _within_registers(source: Source, limit: int) -> Source:
+    caps = {option: int(match[1]) for option in source.options if (match := _REGISTER_CAP.fullmatch(option))}
+    if min(caps.values(), default=_MOST_REGISTERS) <= limit:
+        return source
+    others = [option for option in source.options if option not in caps]
+    return dataclasses.replace(source, options=(*others, f"-maxrregcount={limit}"))

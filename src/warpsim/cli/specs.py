@@ -1,0 +1,141 @@
+"""Kernel arguments as the command line spells them: `2.5`, `rand:1024`, `zeros:float16:64x64`, `@index.npy`."""
+
+from __future__ import annotations
+
+import math
+import re
+import zlib
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from warpsim.api import types
+from warpsim.api.arguments import label, signature
+from warpsim.api.types import DType
+from warpsim.errors import UsageError
+from warpsim.sass.program import Program
+
+MAX_ARRAY_BYTES = 16 << 30
+_NAMED = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
+_SHAPE = re.compile(r"[0-9]{1,18}(?:[x,][0-9]{1,18}){0,7}")
+_DTYPES = ("bool", "float16", "float32", "float64", *(f"{u}int{bits}" for u in ("", "u") for bits in (8, 16, 32, 64)))
+
+
+def _random(count: int, dtype: DType, generator: np.random.Generator) -> NDArray[Any]:
+    """Floats lie in [0, 1). Integers are valid indices into the array itself."""
+    if dtype.kind == "f":
+        return generator.random(count, np.float64 if dtype == np.float64 else np.float32).astype(dtype, copy=False)
+    return generator.integers(0, 2 if dtype.kind == "b" else min(max(count, 1), np.iinfo(dtype).max + 1), count, dtype)
+
+
+_FILLS: dict[str, Callable[[int, DType, np.random.Generator], NDArray[Any]]] = {
+    "zeros": lambda count, dtype, _: np.zeros(count, dtype),
+    "ones": lambda count, dtype, _: np.ones(count, dtype),
+    "arange": lambda count, dtype, _: np.arange(count).astype(dtype, copy=False),
+    "rand": _random,
+}
+
+
+def parse_shape(text: str) -> tuple[int, ...]:
+    if not _SHAPE.fullmatch(text):
+        raise UsageError(f"{text!r} is not a size such as 1024 or 64x64")
+    return tuple(map(int, re.split("[x,]", text)))
+
+
+def parse_arguments(program: Program, specs: Sequence[str]) -> dict[str, object]:
+    """A value for each parameter, in order. Specs without a name fill the parameters that no spec names."""
+    parameters = {label(parameter, position): parameter for position, parameter in enumerate(program.parameters)}
+    texts: dict[str, str] = {}
+    for name, text in (match.groups() for match in map(_NAMED.fullmatch, specs) if match):
+        if name not in parameters:
+            raise UsageError(f"{signature(program)} has no parameter {name}")
+        if name in texts:
+            raise UsageError(f"argument {name} is given twice")
+        texts[name] = text
+    unnamed = [name for name in parameters if name not in texts]
+    positional = [spec for spec in specs if not _NAMED.fullmatch(spec)]
+    if len(positional) > len(unnamed):
+        raise UsageError(f"{signature(program)} takes {len(parameters)} arguments, not {len(specs)}")
+    if missing := unnamed[len(positional) :]:
+        raise UsageError(f"{signature(program)} needs a value for {', '.join(missing)}")
+    texts |= zip(unnamed, positional, strict=True)
+    return {name: parse_value(name, texts[name], parameter.type) for name, parameter in parameters.items()}
+
+
+def parse_value(name: str, text: str, cpp_type: str | None = None) -> object:
+    try:
+        with np.errstate(over="raise"):
+            return _value(name, text, cpp_type)
+    except (UsageError, ValueError, OverflowError, FloatingPointError) as error:
+        raise UsageError(f"{name}={text}: {error}") from None
+
+
+def _value(name: str, text: str, cpp_type: str | None) -> object:
+    if text.startswith("@"):
+        return _load(text[1:])
+    match text.split(":"):
+        case ["null"]:
+            return None
+        case [fill, shape] if fill in _FILLS:
+            dtype = types.pointee(cpp_type) or types.component(cpp_type)
+            if dtype is None:
+                raise UsageError(f"its element type is not known here: name one, as in {fill}:float32:{shape}")
+            return _array(name, fill, dtype, parse_shape(shape))
+        case [fill, type_name, shape] if fill in _FILLS:
+            return _array(name, fill, _dtype(type_name), parse_shape(shape))
+        case [number] if "," not in number:
+            return _number(number)
+    fields = [_field(field, types.component(cpp_type)) for field in text.split(",")]
+    if len(fields) == 1:
+        return fields[0]
+    return np.array(tuple(fields), np.dtype([("", field.dtype) for field in fields], align=True))[()]
+
+
+def _array(name: str, fill: str, dtype: DType, shape: tuple[int, ...]) -> NDArray[Any]:
+    if math.prod(shape) * dtype.itemsize > MAX_ARRAY_BYTES:
+        raise UsageError(f"the array would be larger than the limit of {MAX_ARRAY_BYTES >> 30} GiB")
+    generator = np.random.default_rng(zlib.crc32(name.encode(errors="replace")))  # repeatable, yet x differs from y
+    return _FILLS[fill](math.prod(shape), dtype, generator).reshape(shape)
+
+
+def _field(text: str, default: DType | None) -> np.generic:
+    type_name, _, digits = text.rpartition(":")
+    dtype = _dtype(type_name) if type_name else default
+    if dtype is None:
+        raise UsageError("each field of a struct needs its type, as in int32:4,float32:0.5")
+    number = _number(digits)
+    if dtype.kind != "f" and isinstance(number, float):
+        raise UsageError(f"{digits} is not a whole number")
+    field: np.generic = dtype.type(number)
+    return field
+
+
+def _number(text: str) -> int | float:
+    if text in ("true", "false"):
+        return text == "true"
+    if re.fullmatch(r"[-+]?(?:\d+(?:_\d+)*|0x[0-9a-fA-F]+)", text):
+        return int(text, 16 if "x" in text else 10)
+    try:
+        return float(text)
+    except ValueError:
+        raise UsageError(
+            f"expected a number, null, @FILE.npy or FILL:SIZE with a fill of {', '.join(_FILLS)}"
+        ) from None
+
+
+def _dtype(name: str) -> DType:
+    if name not in _DTYPES:
+        raise UsageError(f"{name!r} is neither a fill ({', '.join(_FILLS)}) nor a type ({', '.join(_DTYPES)})")
+    return np.dtype(name)
+
+
+def _load(path: str) -> NDArray[Any]:
+    try:
+        stored = np.lib.format.open_memmap(path, mode="r")  # never unpickles, and trusts no size that the file lacks
+    except OSError as error:
+        raise UsageError(f"cannot read {path}: {error.strerror}") from None
+    except Exception as error:  # a damaged header fails in Python's own tokenizer and parser, in many ways
+        raise UsageError(f"{path} is not a .npy file of numbers: {error}") from None
+    return np.array(stored, dtype=stored.dtype.newbyteorder("<"), order="C")
