@@ -129,7 +129,7 @@ def _check_elements(parameter: Parameter, given: types.DType) -> None:
     else:
         packed_floats = wanted.kind == "u" and given.kind == "f" and given.itemsize <= min(wanted.itemsize, 4)
         half_bits = wanted == np.float16 and given == np.uint16
-        fits = _same_format(wanted, given) or packed_floats or half_bits or wanted.itemsize == 1 == given.itemsize
+        fits = _same_format(wanted, given) or packed_floats or half_bits or wanted.itemsize == 1
     if not fits and given.kind != "V" and given != np.uint8:
         raise UsageError(f"it points to {wanted}, but the array holds {given}: use .astype(), or .view() for its bits")
 

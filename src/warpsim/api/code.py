@@ -82,7 +82,8 @@ class SourceCode:
         return [] if self._source.is_ptx else declarations.kernel_names(self._source)
 
     def instantiate(self, wanted: Entry) -> Entry | None:
-        if wanted.bare_name not in self.declared():
+        from_macro = "<" in wanted.name and wanted.bare_name.encode(errors="replace") in self._source.text
+        if wanted.bare_name not in self.declared() and not from_macro:
             return None
         return Entry(compile_source(self._source, self._architecture, [wanted.name]).symbols[0], wanted.name)
 

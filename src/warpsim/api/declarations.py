@@ -41,7 +41,7 @@ def described_parameters(program: Program, source: Source) -> tuple[Parameter, .
 
 
 def _declarations(source: Source) -> list[tuple[str, list[str]]]:
-    texts = (source.text, *source.included_files().values())
+    texts = (source.text, *(header.text for header in source.headers()))
     code = _COMMENT.sub(" ", b"\n".join(texts).decode(errors="replace"))
     return [(match[2], split_list(match[3])) for match in _KERNEL.finditer(code)]
 

@@ -9,43 +9,28 @@ from warpsim.toolchain import packages
 PACKAGES = ("nvidia-cuda-runtime", "nvidia-cuda-cccl", "nvidia-cuda-crt")
 _OWN = Path(__file__).parent / "include"
 
-_FROM_LIBCUDACXX = {
-    "array": "array",
-    "cfloat": "cfloat",
-    "climits": "climits",
-    "cmath": "cmath",
-    "cstddef": "cstddef",
-    "cstdint": "cstdint",
-    "float.h": "cfloat",
-    "inttypes.h": "cstdint",
-    "limits": "limits",
-    "limits.h": "climits",
-    "stddef.h": "cstddef",
-    "stdint.h": "cstdint",
-    "tuple": "tuple",
-    "type_traits": "type_traits",
-    "utility": "utility",
-}
-_BUILT_IN = [
-    "assert.h",
-    "cassert",
-    "cstdio",
-    "cstdlib",
-    "cstring",
-    "math.h",
-    "stdio.h",
-    "stdlib.h",
-    "string.h",
-    "iostream",
-    "vector",
-    "string",
-]
+_IN_LIBCUDACXX = ("array", "cfloat", "climits", "cstddef", "cstdint", "limits", "tuple", "type_traits", "utility")
+_C_NAMES = {"float.h": "cfloat", "limits.h": "climits", "stddef.h": "cstddef", "stdint.h": "cstdint"}
+# Device code can use only what NVRTC has built in of these: sqrt, printf, assert, malloc, memcpy.
+_FOR_THE_HOST = """
+    assert.h cassert chrono cinttypes cstdio cstdlib cstring ctime fstream inttypes.h iomanip iostream math.h memory
+    numeric random sstream stdbool.h stdexcept stdio.h stdlib.h string string.h sys/time.h time.h unistd.h vector
+"""
+_CUB_PARTS = """
+    block/block_discontinuity block/block_exchange block/block_histogram block/block_load block/block_merge_sort
+    block/block_radix_sort block/block_reduce block/block_scan block/block_store warp/warp_reduce warp/warp_scan
+"""
 
 
 def stand_ins() -> dict[str, str]:
-    """The text of each host header that kernel files commonly include."""
+    """The text of the headers that kernel files commonly include and NVRTC lacks or refuses."""
     forward = "#include <cuda/std/{}>\nnamespace std {{ using namespace ::cuda::std; }}\n"
-    return dict.fromkeys(_BUILT_IN, "") | {name: forward.format(real) for name, real in _FROM_LIBCUDACXX.items()}
+    return {
+        **{name: forward.format(name) for name in _IN_LIBCUDACXX},
+        **{name: f"#include <cuda/std/{real}>\n" for name, real in _C_NAMES.items()},
+        **dict.fromkeys(_FOR_THE_HOST.split(), "#include <cuda/std/cstdint>\nnamespace std { using ::size_t; }\n"),
+        "cub/cub.cuh": "".join(f"#include <cub/{part}.cuh>\n" for part in _CUB_PARTS.split()),
+    }
 
 
 def options() -> list[str]:
@@ -56,4 +41,4 @@ def options() -> list[str]:
 
 def fingerprint() -> tuple[object, ...]:
     own = [file.read_bytes() for file in sorted(_OWN.iterdir())]
-    return (*map(packages.version, PACKAGES), stand_ins(), *own)
+    return (*map(packages.version, PACKAGES), *own)

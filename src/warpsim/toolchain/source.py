@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -17,6 +18,13 @@ _COMPUTED_INCLUDE = re.compile(rb"^[ \t]*#[ \t]*include[ \t]+\w", re.MULTILINE)
 _FOLDER_OPTION = re.compile(r"(?:-I|--include-path=)=?(.+)")
 _FILE_OPTION = re.compile(r"(?:-include|--pre-include)=(.+)")
 _TAKES_A_VALUE = {"-I": "-I", "-D": "-D", "-U": "-U", "-include": "-include=", "--include-path": "-I"}
+
+
+@dataclass(frozen=True)
+class Header:
+    name: str  # as the #include spells it
+    path: Path
+    text: bytes
 
 
 @dataclass(frozen=True)
@@ -41,28 +49,28 @@ class Source:
     def is_ptx(self) -> bool:
         return self.path.suffix == ".ptx" or _PTX_HEADER.search(self.text) is not None
 
-    def included_files(self) -> dict[Path, bytes]:
+    def headers(self) -> list[Header]:
         """Every file of the user's that an `#include` could reach, whichever way the `#if`s go."""
         folders = [self.path.parent, *(Path(m[1]) for o in self.options if (m := _FOLDER_OPTION.fullmatch(o)))]
         forced = "".join(f'include "{m[1]}"' for o in self.options if (m := _FILE_OPTION.fullmatch(o)))
-        found: dict[Path, bytes] = {}
-        pending = [(self.path.parent, self.text), (Path(), forced.encode())]
+        found: dict[tuple[str, Path], Header] = {}
+        pending = [(self.path.parent, self.text), (Path(), os.fsencode(forced))]
         while pending:
             beside, text = pending.pop()
-            for name in _INCLUDE.findall(text):
-                for folder in (beside, *folders):
-                    path = folder / name.decode(errors="surrogateescape")
-                    if len(name) < 256 and path.is_file() and path.resolve() not in found:
-                        found[path.resolve()] = read_input(path)
-                        pending.append((path.parent, found[path.resolve()]))
-        return found
+            for name in map(os.fsdecode, _INCLUDE.findall(text)):
+                for path in (folder / name for folder in (beside, *folders)):
+                    if os.path.isfile(path) and (name, path.resolve()) not in found:
+                        found[name, path.resolve()] = header = Header(name, path.resolve(), read_input(path))
+                        pending.append((path.parent, header.text))
+        return list(found.values())
 
     def fingerprint(self) -> tuple[object, ...] | None:
         """What the compiler will read, or None where a macro names an included file."""
-        files = self.included_files()
-        if any(_COMPUTED_INCLUDE.search(text) for text in (self.text, *files.values())):
+        headers = self.headers()
+        texts = [self.text, *(header.text for header in headers)]
+        if any(map(_COMPUTED_INCLUDE.search, texts)):
             return None
-        return (self.text, self.path, self.options, list(files), *files.values())
+        return (self.path, self.options, [header.path for header in headers], *texts)
 
 
 def _define(name: str, value: object) -> str:
