@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from warpsim.errors import CompileError, KernelFault, UnsupportedError, UsageError, WarpsimError
 
 if TYPE_CHECKING:
+    from warpsim.analysis.mix import mix as mix
     from warpsim.api.kernel import Kernel as Kernel
     from warpsim.api.module import Module as Module
     from warpsim.api.module import compile as compile
@@ -28,6 +29,7 @@ _HOMES = {
     "compile": "api.module",
     "gpu": "machines.catalog",
     "load": "api.module",
+    "mix": "analysis.mix",
     "occupancy": "machines.occupancy",
 }
 

@@ -13,7 +13,7 @@ from typing import Annotated
 import typer
 
 import warpsim
-from warpsim.cli import profile, run
+from warpsim.cli import experiment, gpus, mix, occupancy, profile, run
 from warpsim.cli.exits import Exit, exit_code
 
 app = typer.Typer(
@@ -25,6 +25,10 @@ app = typer.Typer(
 )
 app.command()(profile.profile)
 app.command()(run.run)
+app.command()(occupancy.occupancy)
+app.command()(gpus.gpus)
+app.command()(mix.mix)
+app.command()(experiment.experiment)
 
 
 def _print_version(wanted: bool) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from warpsim.api.kernel import Kernel, program_of
-from warpsim.api.module import Module, load
+from warpsim.api.module import load
 from warpsim.cli import options, specs
 from warpsim.errors import UsageError
 from warpsim.machines.schema import Machine
@@ -38,8 +38,7 @@ class Request:
         if grid is None or block is None:
             raise UsageError("give the launch's shape, as in --grid 4096 --block 256")
         shapes = specs.parse_shape(grid), specs.parse_shape(block)
-        flags = [*(f"-D{d}" for d in self.defines or ()), *(f"-I{i}" for i in self.includes or ())]
-        kernel = _choose(load(file, options=[*flags, *(self.compiler_options or ())], gpu=machine), self.kernel)
+        kernel = load_kernel(file, self.kernel, self.defines, self.includes, self.compiler_options, machine)
         symbols = {
             name: specs.parse_value(name, text) for name, text in options.pairs("--symbol", self.symbols).items()
         }
@@ -71,7 +70,16 @@ class Job:
         return list(self.arguments.values())
 
 
-def _choose(module: Module, name: str | None) -> Kernel:
+def load_kernel(
+    file: Path,
+    name: str | None,
+    defines: list[str] | None,
+    includes: list[Path] | None,
+    compiler_options: list[str] | None,
+    machine: Machine,
+) -> Kernel:
+    flags = [*(f"-D{d}" for d in defines or ()), *(f"-I{i}" for i in includes or ()), *(compiler_options or ())]
+    module = load(file, options=flags, gpu=machine)
     names = list(module) if name is None else [name]
     if len(names) != 1:
         raise UsageError(f"{module}; choose one with --kernel")

@@ -34,6 +34,20 @@ class Cliff(Struct, frozen=True):
     blocks_per_sm: int
 
 
+class Outlook(Struct, frozen=True):
+    gpu: str
+    fidelity: str
+    demand: Demand
+    occupancy: Occupancy
+    cliffs: list[Cliff]
+    sweep: dict[int, Occupancy]
+
+
+def outlook(machine: Machine, demand: Demand) -> Outlook:
+    fit = demand.on(machine)
+    return Outlook(machine.name, machine.fidelity, demand, fit, cliffs(machine, demand), sweep(machine, demand))
+
+
 def cliffs(machine: Machine, demand: Demand) -> list[Cliff]:
     """The gains, then the losses."""
     most: dict[Resource, int] = {

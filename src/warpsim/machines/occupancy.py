@@ -72,8 +72,7 @@ def check_launch(
     """The occupancy of a launch, or a UsageError with the limit that it breaks."""
     if machine.fidelity == "mix-only":
         raise UsageError(f"{machine.name} does not run CUDA kernels: it is here for `mix` and `gpus` only")
-    if machine.limits.shared_holds_arguments:
-        shared_bytes += ARGUMENT_HEADER_BYTES + argument_bytes
+    shared_bytes += shared_for_arguments(machine, argument_bytes)
     fit = occupancy(
         machine, threads=math.prod(block), registers=registers, shared_bytes=shared_bytes, barriers=barriers
     )
@@ -86,6 +85,10 @@ def check_launch(
                     f"{machine.name} cannot run this launch: {name}.{axis} is {extent:,}, and the limit is {limit:,}"
                 )
     return fit
+
+
+def shared_for_arguments(machine: Machine, argument_bytes: int) -> int:
+    return ARGUMENT_HEADER_BYTES + argument_bytes if machine.limits.shared_holds_arguments else 0
 
 
 def shared_bytes_per_block(sm: Limits) -> int:

@@ -95,3 +95,9 @@ class Machine(Section):
     def lanes_per_sm(self, operation: OperationName) -> float:
         """The lanes of one SM that can perform an operation."""
         return sum(self.pipes[pipe].lanes * self.pipe_count(pipe) for pipe in self.operations[operation].pipes)
+
+    def results_per_clock(self, operation: OperationName) -> float:
+        """What the pipes of one SM could produce, if the schedulers kept them full."""
+        how = self.operations[operation]
+        rates = (self.pipes[p].lanes * self.pipe_count(p) / how.passes_on.get(p, how.passes) for p in how.pipes)
+        return sum(rates) / how.instructions

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Annotated, Literal, dataclass_transform
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
 Count = Annotated[int, Meta(ge=1, le=1 << 24)]
 Size = Annotated[int, Meta(ge=0, le=1 << 24)]
@@ -69,6 +69,7 @@ class Operation(Section):
     pipes: tuple[str, ...]  # it takes the first that is free
     latency_cycles: Size
     passes: Rate = 1  # how many times as long as usual it holds the pipe
+    passes_on: dict[str, Rate] = field(default_factory=dict)  # by pipe, where that differs
     instructions: Count = 1  # above 1 where the machine lacks it and runs a dependent sequence instead
 
 

@@ -180,7 +180,7 @@ class Model:
     def _pipe_cycles(self, step: Step, operation: Operation, pipe: str) -> float:
         machine = self.machine
         if step.product is None:
-            return machine.warp_size / machine.pipes[pipe].lanes * operation.passes
+            return machine.warp_size / machine.pipes[pipe].lanes * operation.passes_on.get(pipe, operation.passes)
         if machine.tensor is None or step.product.type not in machine.tensor.fma_per_cycle:
             raise UnsupportedError(f"{machine.name} has no tensor cores for {step.product.type} products")
         return step.product.multiply_adds * machine.pipe_count(pipe) / machine.tensor.fma_per_cycle[step.product.type]

@@ -1,0 +1,1 @@
+"""The classic questions about a multiprocessor, each answered by running it."""
