@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from warpsim.analysis import metrics
+from warpsim.analysis.metrics import Provenance
 from warpsim.analysis.plan import Budget
 from warpsim.analysis.replay import Caches, Replay, replay
 from warpsim.analysis.sample import Progress, Sample, Sampler
@@ -23,7 +24,7 @@ class Prediction:
     cycles: float
     error_range_us: tuple[float, float] | None  # None where nothing has measured the error
     metrics: dict[str, float]  # under Nsight Compute's names
-    provenance: dict[str, metrics.Provenance]  # of each metric
+    provenance: dict[str, Provenance]  # of each metric
     stalls: dict[str, float]  # the share of all warp cycles, by reason
     utilisation: dict[str, float]  # the share of the launch's time, by resource
     executed_share: float  # of the launch's instructions

@@ -64,7 +64,8 @@ class Sampler:
 
     def everything(self) -> Sample:
         """Every block on every SM, streamed."""
-        blocks, executions = np.arange(self._launch.block_count), []
+        blocks = np.arange(self._launch.block_count)
+        executions: list[Execution] = []
 
         def workload() -> Workload:
             executions[:] = [self._start()]

@@ -32,7 +32,10 @@ OperationName = Literal[
     "uniform",
     "control",
     "tensor",
+    "fp16_tensor",  # half-precision arithmetic that the compiler sends to the tensor pipe; else "fp16"
     # A machine that leaves these out runs them as "control", with the latencies of their own sections.
+    "issue_only",
+    "to_uniform",
     "constant_load",
     "special_register",
     "barrier",
@@ -50,9 +53,11 @@ class Scheduler(Section):
     issue_width: Count = 1  # instructions at one issue
     issue_interval_cycles: Count = 1
     issue_from: Literal["one_warp", "any_warps", "different_warps"] = "one_warp"  # where the width is above 1
+    # Greedy: stay on a warp while it is ready. A warp whose instruction has the yield bit goes to the back.
     policy: Literal["greedy_oldest", "greedy_youngest", "round_robin"] = "greedy_oldest"
     dependences: Literal["control_bits", "registers"] = "registers"
     taken_branch_cycles: Size = 0  # from a taken branch to the next issue of its warp
+    reconverge_cycles: Size = 0  # likewise from an instruction that gathers a warp's lanes
     barrier_cycles: Size = 20  # from the last arrival to the first issue after it
     special_register_cycles: Size = 20
 
@@ -70,6 +75,7 @@ class Operation(Section):
     latency_cycles: Size
     passes: Rate = 1  # how many times as long as usual it holds the pipe
     passes_on: dict[str, Rate] = field(default_factory=dict)  # by pipe, where that differs
+    also_holds: str | None = None  # another pipe, for as long
     instructions: Count = 1  # above 1 where the machine lacks it and runs a dependent sequence instead
 
 
@@ -84,6 +90,7 @@ class LoadStore(Section):
     queue_depth: Count = 5  # shared-memory instructions and shuffles of one scheduler
     global_queue_depth: Count = 8  # its global and local ones
     scheduler_interval_cycles: Cycles = 1  # between two instructions of one scheduler
+    register_cycles: Cycles = 0  # for a scheduler to send or receive one register of a warp
     interval_cycles: Cycles = 1  # between two instructions of the SM
     shuffle_cycles: Size = 24
     source_read_cycles: Size = 10  # from leaving the queue until the source registers may be overwritten
@@ -98,6 +105,7 @@ class Shared(Section):
     banks: Count = 32
     bank_bytes: Count = 4
     pass_cycles: Rate = 1  # one pass reads a word from every bank
+    pass_latency_cycles: Cycles = 0  # what each further pass adds to the latency, where that is above pass_cycles
     lanes_per_pass: Count = 32
     atomic_passes: Rate = 2
 
@@ -106,8 +114,8 @@ class L1(Section):
     size_kb: Count  # shared memory's part included, where `holds_shared`
     latency_cycles: Size
     bytes_per_cycle: Rate = 128
+    reserved_kb: Size = 0  # holds no data of the kernel's
     tags_per_cycle: Rate = 4  # lines looked up
-    in_order: bool = False  # a load that hits waits for the SM's earlier misses
     holds_shared: bool = False
     caches_global: bool = True
 
@@ -118,32 +126,47 @@ class L2(Section):
     bytes_per_cycle: Rate  # the whole GPU's
     write_bytes_per_cycle: Rate = 1e9  # where stores get less than that
     reads_per_cycle: Rate = 1e9  # requests, however few sectors each has
-    writes_per_cycle: Rate = 1e9
+    write_header_bytes: Size = 0  # what a store of less than a whole line costs beyond its sectors
+    dirty_share: Share = 1  # of its lines that may wait to be written back
     sm_bytes_per_cycle: Rate = 64
     sm_write_bytes_per_cycle: Rate = 64
     partitions: Literal[1, 2] = 1
     far_cycles: Size = 0  # added where a request has to go on to the other partition
     atomic_units: Count = 32
     atomic_cycles: Rate = 2  # for one sector
+    atomic_repeat_cycles: Cycles = 0  # from one update of a sector to its next, where that is longer
+    atomic_float_repeat_cycles: Cycles = 0
 
 
 class Dram(Section):
     latency_cycles: Size  # of a load that misses every cache, as the warp sees it
     efficiency: Share = 0.85  # of the pins' bandwidth, in a stream of reads
-    write_efficiency: Share = 0.85
+    write_efficiency: Share | None = None  # in a stream of writes; as for reads if left out
+    copy_efficiency: Share | None = None  # with as many of each, when turning the bus round costs most
     burst_bytes: Literal[32, 64, 128] = 32  # the least that a miss fetches
-    queue_cycles: Cycles = 0  # the mean latency added at half of full load; it grows as load / (1 - load)
+    scattered_read_bytes: Size = 0  # a read from a new 256-byte piece takes at least as long as this many streamed
+    scattered_write_bytes: Size = 0
+    # The latency added by waiting is random. Its mean is idle_wait + queue * load / (1 - load).
+    idle_wait_cycles: Cycles = 0
+    read_queue_cycles: Cycles = 0
+    copy_queue_cycles: Cycles = 0
 
 
 class Constants(Section):
     latency_cycles: Size = 26
     miss_cycles: Size = 0  # the first time that an SM reads a 64-byte line
+    parameter_miss_cycles: Size = 0  # likewise in the bank that the launch has just written
 
 
 class Instructions(Section):
-    miss_cycles: Size = 0  # the first time that an SM reaches a 128-byte line that it has not prefetched
+    """An SM's instruction cache, and the larger one behind it."""
+
+    size_kb: Count = 1 << 20
+    miss_cycles: Size = 0  # to get a 128-byte line that has not been prefetched
     line_cycles: Cycles = 0  # between two fetches
     prefetch_lines: Size = 0
+    outer_size_kb: Count = 1 << 20
+    outer_miss_line_cycles: Cycles = 0  # between two fetches that the larger cache lacks too
 
 
 class Dispatch(Section):

@@ -32,7 +32,7 @@ def release_barriers(gpu: Gpu, sm: Sm, slot: int, now: int, regardless: bool) ->
                     warp.at_barrier = False
                     ready, sub_core = max(released, warp.own_ready_at), sm.sub_cores[warp.scheduler]
                     gpu.tallies[warp.instruction].stalls[Stall.BARRIER] += ready - warp.own_ready_at
-                    sub_core.candidates[warp.rank].ready_at = ready
+                    sub_core.candidates[warp.seat].ready_at = ready
                     sub_core.next_visit = min(sub_core.next_visit, ready)
                     gpu.chip[0].horizon = max(gpu.chip[0].horizon, ready)
 

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from warpsim.timing.atomics import count_turns
 from warpsim.timing.bits import lowest_bit, touched_sectors, words_of
 from warpsim.timing.compiled import Array, inlined
 from warpsim.timing.script import WORD_MASK
 from warpsim.timing.state import Parameters
+from warpsim.timing.steps import Kind
 from warpsim.trace import AFFINE, AFFINE_WORDS, SCATTERED_WORDS
 
 MAX_LINES = 256  # 32 lanes of 32 bytes, in local memory
@@ -67,7 +69,7 @@ def add_lanes(lines: Array, first: int, addresses: Array, lanes: int, width: int
 
 
 @inlined
-def coalesce_global(parameters: Parameters, accesses: Array, at: int, addresses: Array, lines: Array) -> int:
+def coalesce_global(parameters: Parameters, kind: int, accesses: Array, at: int, addresses: Array, lines: Array) -> int:
     lanes, width = accesses[at] & ALL_LANES, accesses[at + 1] >> 16 & 0xFFFF
     if accesses[at + 1] & 0xFF == AFFINE and not parameters.fetches_segments:
         base, stride = accesses[at + 2], accesses[at + 3]
@@ -77,7 +79,11 @@ def coalesce_global(parameters: Parameters, accesses: Array, at: int, addresses:
             return add_range(lines, base + lowest_bit(lanes) * stride, min(width, (MAX_LINES - 1) * 128))
     unpack_addresses(accesses, at, addresses)
     if not parameters.fetches_segments:
-        return add_lanes(lines, 0, addresses, lanes, width)
+        count = add_lanes(lines, 0, addresses, lanes, width)
+        for index in range(count if kind == Kind.ATOMIC else 0):
+            if lines[index, TURNS]:
+                lines[index, TURNS] = count_turns(addresses, lanes, lines[index, LINE])
+        return count
     count = add_lanes(lines, add_lanes(lines, 0, addresses, lanes & 0xFFFF, width), addresses, lanes & ~0xFFFF, width)
     for index in range(count):
         lines[index, WORDS] = words_of(enclosing_segment(touched_sectors(lines[index, WORDS])))

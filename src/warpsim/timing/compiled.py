@@ -7,16 +7,18 @@ import sys
 from collections.abc import Callable
 from functools import cache as once
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Annotated, Any, Literal, TypeVar, cast, get_args, get_origin, get_type_hints
 
 import numba
 import numpy as np
-from numba.core import caching, compiler, serialize
+from numba.core import caching, codegen, compiler, serialize
 
 from warpsim import cache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Array = Any  # a NumPy array inside compiled code, where mypy's view of NumPy is of no help
+widen = cast(Callable[[Any], int], np.int64)  # Numba's `int` keeps a narrow field narrow
 
 _PACKAGE = Path(__file__).parent
 _SCALARS = {int: np.int64, float: np.float64, bool: np.bool_}
@@ -25,7 +27,7 @@ _SCALARS = {int: np.int64, float: np.float64, bool: np.bool_}
 def inlined(function: Function) -> Function:
     """A piece of the engine. It allocates nothing, so it needs no reference counts."""
     options = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True, "error_model": "numpy"}
-    return cast(Function, numba.njit(function, forceinline=True, **options))
+    return cast(Function, numba.njit(function, forceinline=True, pipeline_class=_PieceCompiler, **options))
 
 
 def entry(function: Function) -> Function:
@@ -68,6 +70,26 @@ def sources_digest(package: Path) -> str:
 @once
 def _engine_digest() -> str:
     return sources_digest(_PACKAGE)
+
+
+class _PieceLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
+    """A piece only ever runs inside an entry. Optimising and assembling it alone as well would triple the wait."""
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+    @property
+    def codegen(self) -> Any:
+        return SimpleNamespace(set_env=lambda name, environment: None)
+
+
+class _PieceCompiler(compiler.Compiler):  # type: ignore[misc]
+    def __init__(self, *args: Any) -> None:
+        super().__init__(*args)
+        self.state.library = _PieceLibrary(self.state.targetctx.codegen(), "piece")
 
 
 class _SourceKeyedCache(caching.NullCache):  # type: ignore[misc]

@@ -8,7 +8,7 @@ from warpsim.errors import UnsupportedError
 from warpsim.machines.units import OperationName
 from warpsim.sass.program import Constant, Immediate, Instruction, Name, Program, Register
 from warpsim.timing.opcodes import STAYS_IN_SM, UNITS
-from warpsim.timing.operands import bank_operands, registers_of
+from warpsim.timing.operands import bank_operands, registers_of, sent_registers
 from warpsim.timing.products import product_of, warpgroup_step
 from warpsim.timing.steps import Kind, Step
 
@@ -33,6 +33,8 @@ def _unit(instruction: Instruction, projected: bool) -> tuple[Kind, OperationNam
         return kind, "int_multiply_wide"
     if opcode == "IMAD" and projected:
         return kind, next((_SPELLED_AS_IMAD[name] for name in _SPELLED_AS_IMAD if name in modifiers), operation)
+    if operation == "fp16" and "MMA" in modifiers:
+        return kind, "fp16_tensor"
     if operation == "convert" and modifiers & _WIDE_TYPES:
         return kind, "convert_64"
     if kind == Kind.BARRIER and "ARV" in modifiers:
@@ -69,8 +71,12 @@ def _step(instruction: Instruction, projected: bool) -> Step:
             step,
             leaves_sm=instruction.opcode not in STAYS_IN_SM,
             bypasses_l1=coherent or kind == Kind.ATOMIC or "BYPASS" in modifiers or instruction.opcode == "UBLKCP",
+            sent_registers=sent_registers(instruction),
+            adds_floats=any(modifier.startswith(("F16", "F32", "F64", "BF16")) for modifier in modifiers),
             merges_lanes="POPC" in modifiers,
         )
+    if instruction.opcode == "BSYNC":
+        return replace(step, reconverges=True)
     if kind == Kind.FENCE:
         return replace(step, leaves_sm="CTA" not in modifiers)
     if kind in (Kind.BARRIER, Kind.BARRIER_ARRIVE):

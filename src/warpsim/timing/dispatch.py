@@ -65,18 +65,20 @@ def _start_block(gpu: Gpu, sm: Sm, slot: int, start: int) -> None:
     chip.resident_blocks += 1
     chip.next_block += 1
 
+    # The first warps of different blocks go to different schedulers.
+    rotation = slot if parameters.warps_per_block % parameters.scheduler.count == 0 else 0
     for member in range(parameters.warps_per_block):
         index, header = slot * parameters.warps_per_block + member, script + HEADER_WORDS + WARP_WORDS * member
         warp = sm.warps[index]
         warp.run, warp.request = script + gpu.scripts[header], script + gpu.scripts[header + 1]
         warp.wait = script + gpu.scripts[header + 2]
-        warp.alive, warp.block, warp.scheduler = True, slot, index % parameters.scheduler.count
+        warp.alive, warp.block, warp.scheduler = True, slot, (index + rotation) % parameters.scheduler.count
         warp.position, warp.instruction, warp.left_in_run, warp.repeats_left = -1, -2, 0, 0
         warp.parked_lanes, warp.effect_count, warp.stores_done_at, warp.copies_done_at = 0, 0, 0, 0
         for counter in range(COUNTERS):
             warp.counter_clear_at[counter] = warp.counter_raises[counter] = 0
-        join(gpu, sm, index)
         first_issue = start + int(member * parameters.dispatch.sm_warp_interval_cycles)
+        join(gpu, sm, index, first_issue)
         go_on(gpu, sm, warp, first_issue - 1, first_issue, 0, Stall.WAIT.value)
         sub_core = sm.sub_cores[warp.scheduler]
         sub_core.next_visit = min(sub_core.next_visit, first_issue)

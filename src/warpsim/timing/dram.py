@@ -6,10 +6,11 @@ import math
 
 from warpsim.timing.bits import bit_count, scramble
 from warpsim.timing.compiled import inlined
-from warpsim.timing.state import SECTOR_BYTES, Chip, Parameters, occupy
+from warpsim.timing.state import SECTOR_BYTES, Chip, Parameters, Stream, occupy
 
-_LOAD_MEMORY_CYCLES = 1024  # about two round trips: the time in which the controllers' queues fill and drain
-_HIGHEST_LOAD = 0.9  # beyond it, the queue for the pins takes over
+_MEMORY_CYCLES = 1024  # about two round trips: the time in which the controllers' queues fill and drain
+_HIGHEST_LOAD = 0.88  # beyond it, the queue for the pins takes over
+_PIECE_SHIFT, _PAGE_SHIFT = 1, 2  # from a line to its 256 and its 512 bytes
 
 
 @inlined
@@ -23,28 +24,52 @@ def burst_sectors(parameters: Parameters, sectors: int) -> int:
 
 
 @inlined
-def read_dram(parameters: Parameters, chip: Chip, sectors: int, now: float) -> float:
-    """Returns when the data reaches the warp."""
-    size = bit_count(sectors) * SECTOR_BYTES
-    chip.dram_bytes_read += size
-    start = occupy(chip.dram, chip.now, size / (parameters.dram_bytes_per_cycle * parameters.dram.efficiency))
-    load = min(chip.dram_load, _HIGHEST_LOAD)
-    chip.random += 1
-    luck = -math.log((scramble(chip.random) + 1) / (1 << 31))
-    return max(now, start) + parameters.dram.latency_cycles + luck * parameters.dram.queue_cycles * load / (1 - load)
+def _transfer(chip: Chip, stream: Stream, line: int, sectors: int, sector_cycles: float, least_bytes: int) -> float:
+    """Opening a row takes longer than moving a few sectors, unless a neighbour has just paid for it."""
+    if stream.piece != line >> _PIECE_SHIFT:
+        stream.piece, stream.credit = line >> _PIECE_SHIFT, sector_cycles * least_bytes / SECTOR_BYTES
+        occupy(chip.dram, chip.now, stream.credit)
+    stream.sectors += bit_count(sectors)
+    stream.recent += bit_count(sectors)
+    cycles = bit_count(sectors) * sector_cycles
+    prepaid = min(stream.credit, cycles)
+    stream.credit -= prepaid
+    return occupy(chip.dram, chip.now, cycles - prepaid)
 
 
 @inlined
-def write_dram(parameters: Parameters, chip: Chip, sectors: int) -> float:
+def _balance(stream: Stream, other: Stream) -> float:
+    """From 0 where `stream` has no traffic, to 1 where it has as much as the other."""
+    return min(1.0, 2 * stream.recent / (stream.recent + other.recent + 1))
+
+
+@inlined
+def read_dram(parameters: Parameters, chip: Chip, line: int, sectors: int, now: float) -> float:
+    """Returns when the data reaches the warp."""
+    dram = parameters.dram
+    start = _transfer(chip, chip.dram_reads, line, sectors, parameters.dram_read_cycles, dram.scattered_read_bytes)
+    writes = _balance(chip.dram_writes, chip.dram_reads)
+    load = min(chip.dram_load, _HIGHEST_LOAD)
+    mean = (dram.read_queue_cycles * (1 - writes) + dram.copy_queue_cycles * writes) * load / (1 - load)
+    # Neighbours wait in one bank's queue, and so share their luck.
+    luck = -math.log((scramble(line >> _PAGE_SHIFT) + 1) / (1 << 31))
+    return max(now, start) + dram.latency_cycles + luck * (dram.idle_wait_cycles + mean)
+
+
+@inlined
+def write_dram(parameters: Parameters, chip: Chip, line: int, sectors: int) -> float:
     """Returns when the pins take it."""
-    size = bit_count(sectors) * SECTOR_BYTES
-    chip.dram_bytes_written += size
-    return occupy(chip.dram, chip.now, size / (parameters.dram_bytes_per_cycle * parameters.dram.write_efficiency))
+    cycles = parameters.dram_write_cycles + parameters.dram_turnaround_cycles * _balance(
+        chip.dram_reads, chip.dram_writes
+    )
+    return _transfer(chip, chip.dram_writes, line, sectors, cycles, parameters.dram.scattered_write_bytes)
 
 
 @inlined
 def measure_load(chip: Chip, elapsed: int) -> None:
     served = chip.dram.busy - max(0.0, chip.dram.free_at - chip.now)
-    share = min(1.0, elapsed / _LOAD_MEMORY_CYCLES)
+    share = min(1.0, elapsed / _MEMORY_CYCLES)
     chip.dram_load += share * ((served - chip.dram_served) / elapsed - chip.dram_load)
     chip.dram_served = served
+    chip.dram_reads.recent *= 1 - share
+    chip.dram_writes.recent *= 1 - share

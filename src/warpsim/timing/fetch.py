@@ -1,4 +1,4 @@
-"""The instruction and constant caches. A launch finds them empty; after that, code is taken to fit."""
+"""The instruction and constant caches. A launch finds them empty; constants are then taken to fit."""
 
 from __future__ import annotations
 
@@ -8,19 +8,24 @@ from warpsim.timing.state import Code, Gpu, Sm, occupy
 INSTRUCTIONS_PER_LINE = 8
 CONSTANT_LINE_BYTES = 64
 NO_CONSTANT = -1
+_LINES_PER_KB = 8
 
 
 @inlined
 def instruction_ready_at(gpu: Gpu, sm: Sm, instruction: int, now: int) -> int:
     """Reaching a line also starts the fetch of the next few."""
-    cache, ready_at = gpu.parameters[0].instructions, gpu.code_ready_at[sm.index]
-    line = instruction // INSTRUCTIONS_PER_LINE
-    last = min(line + cache.prefetch_lines, ready_at.size - 1)
-    if not (ready_at[line] and ready_at[last]):
-        for ahead in range(line, last + 1):
-            if not ready_at[ahead]:
-                ready_at[ahead] = 1 + int(occupy(sm.instruction_fetch, now, cache.line_cycles)) + cache.miss_cycles
-    return int(ready_at[line]) - 1
+    cache, lines = gpu.parameters[0].instructions, gpu.code_lines[sm.index]
+    first = instruction // INSTRUCTIONS_PER_LINE
+    for index in range(first, min(first + cache.prefetch_lines + 1, lines.size)):
+        line = lines[index]
+        age = sm.code_fetches - line.fetch
+        if not line.fetch or age >= cache.size_kb * _LINES_PER_KB:
+            # A launch loads the start of its code into the outer cache.
+            far = (age if line.fetch else index) >= cache.outer_size_kb * _LINES_PER_KB
+            start = occupy(sm.instruction_fetch, now, cache.outer_miss_line_cycles if far else cache.line_cycles)
+            sm.code_fetches += 1
+            line.fetch, line.ready_at = sm.code_fetches, int(start) + cache.miss_cycles
+    return int(lines[first].ready_at)
 
 
 @inlined
@@ -29,5 +34,5 @@ def constant_ready_at(gpu: Gpu, sm: Sm, code: Code, now: int) -> int:
         return 0
     ready_at = gpu.constant_ready_at[sm.index]
     if not ready_at[code.constant_line]:
-        ready_at[code.constant_line] = 1 + now + gpu.parameters[0].constants.miss_cycles
+        ready_at[code.constant_line] = 1 + now + code.constant_miss_cycles
     return int(ready_at[code.constant_line]) - 1

@@ -9,11 +9,12 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
+from warpsim.timing.atomics import take_atomic_unit
 from warpsim.timing.bits import words_of
-from warpsim.timing.compiled import Array, entry, inlined, records
+from warpsim.timing.compiled import Array, entry, inlined, records, widen
 from warpsim.timing.footprints import Footprints
 from warpsim.timing.l2 import access_l2
-from warpsim.timing.state import PARTITION_SHIFT, Block, Follower, Gpu
+from warpsim.timing.state import FLOAT_SHIFT, PARTITION_SHIFT, Block, Follower, Gpu
 from warpsim.timing.steps import Kind
 
 
@@ -23,11 +24,14 @@ def replay_followers(gpu: Gpu, block: Block, progress: int, now: float) -> None:
     end = gpu.follower_starts[block.ordinal + 1]
     while block.follower < end and gpu.followers[block.follower].progress < progress:
         follower = gpu.followers[block.follower]
-        kind, words = follower.kind & (1 << PARTITION_SHIFT) - 1, np.int64(follower.words)
+        kind, words = follower.kind & (1 << PARTITION_SHIFT) - 1, widen(follower.words)
         if parameters.fetches_lines and kind == Kind.LOAD:
             words = words_of(15)
         partition = follower.kind >> PARTITION_SHIFT & gpu.l2.shape[0] - 1
-        access_l2(gpu, partition, kind, follower.line, words, np.int64(follower.turns), now, False)
+        if kind == Kind.ATOMIC:
+            floats = follower.kind >> FLOAT_SHIFT != 0
+            take_atomic_unit(parameters, gpu.chip[0], follower.line, words, widen(follower.turns), floats)
+        access_l2(gpu, partition, kind, follower.line, words, now, False)
         block.follower += 1
 
 

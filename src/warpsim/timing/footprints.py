@@ -13,7 +13,7 @@ from warpsim.timing.coalescer import LINE, TURNS, WORDS, coalesce_global, coales
 from warpsim.timing.compiled import Array, entry, inlined, records
 from warpsim.timing.lowering import Scratch
 from warpsim.timing.model import Model
-from warpsim.timing.state import LINE_BYTES, PARTITION_SHIFT, WHOLE, Follower, Parameters
+from warpsim.timing.state import FLOAT_SHIFT, LINE_BYTES, PARTITION_SHIFT, WHOLE, Follower, Parameters
 from warpsim.timing.steps import Kind
 from warpsim.trace import Space, Trace
 
@@ -124,10 +124,11 @@ def _write_footprint(
         pace = (WHOLE - 1) / max(total, 1)
         done, at = scramble(block * warps + member) / (1 << 31), first
         while at < end:
-            space, kind = accesses[at + 1] >> 8 & 0xFF, code[accesses[at + 1] >> 32].kind
+            space, step = accesses[at + 1] >> 8 & 0xFF, code[accesses[at + 1] >> 32]
+            kind, flags = step.kind, partition | step.adds_floats << FLOAT_SHIFT
             count = 0
             if space == Space.GLOBAL:
-                count = coalesce_global(parameters, accesses, at, scratch.addresses, scratch.lines)
+                count = coalesce_global(parameters, kind, accesses, at, scratch.addresses, scratch.lines)
             elif space == Space.LOCAL:
                 seat = block % parameters.resident_blocks * warps + member
                 count = coalesce_local(parameters, accesses, at, seat, scratch.addresses, scratch.lines)
@@ -141,7 +142,7 @@ def _write_footprint(
                     continue
                 follower = out[size]
                 follower.line, follower.words, follower.progress = line, words, progress
-                follower.kind, follower.turns = kind | partition, scratch.lines[row, TURNS]
+                follower.kind, follower.turns = kind | flags, scratch.lines[row, TURNS]
                 size += 1
             done += 1
             at += record_words(accesses, at)
@@ -159,4 +160,4 @@ def _repeats(recent: _Filter, line: int, words: int, kind: int, progress: int, s
     else:
         new = words & ~seen.read
         seen.read |= words_of(touched_sectors(words))
-    return new == 0
+    return not new

@@ -44,26 +44,27 @@ def issue(gpu: Gpu, sm: Sm, sub_core: SubCore, candidate: Candidate, now: int) -
     if parameters.register_banks:
         read_operands(parameters, sub_core, candidate.warp, code, now)
 
-    held_until, held_reason = 0, Stall.WAIT.value
+    held_until, held_reason = now + code.held_cycles, Stall.BRANCH_RESOLVING.value
     if code.kind >= Kind.SHUFFLE:
         sources_read_at, done_at = issue_memory(gpu, sm, warp, code, tally, now)
         if code.kind == Kind.ASYNC_COPY:
             warp.copies_done_at = max(warp.copies_done_at, done_at)
         elif code.kind >= Kind.STORE:
             warp.stores_done_at = max(warp.stores_done_at, done_at)
+            chip.stores_done_at = max(chip.stores_done_at, done_at)
         if code.kind >= Kind.STORE:
             note_effect(warp, done_at)
     else:
         request = NO_REQUEST if code.kind <= Kind.BRANCH else next_request(gpu, warp)
         passes = max(1, passes_of(gpu.scripts[request])) if request != NO_REQUEST else 1
-        start = take_pipe(parameters, sm, candidate, code, passes, now)
+        start = take_pipe(parameters, sm, warp.scheduler, candidate, code, passes, now)
         sources_read_at, done_at = start + _SOURCE_READ_CYCLES, start + code.latency
         if code.kind > Kind.BRANCH:
             done_at, held_until, held_reason = _issue_special(gpu, sm, warp, code, request, start, done_at)
 
     warp.repeats_left -= 1
     if warp.repeats_left:  # the next instruction of an expansion needs this one's result
-        held_until = done_at
+        held_until, held_reason = done_at, Stall.WAIT.value
     else:
         tally.lanes += bit_count(warp.lanes)
         tally.stalls[Stall.SELECTED] += 1

@@ -19,7 +19,7 @@ from warpsim.timing.script import (
     passes_of,
     space_of,
 )
-from warpsim.timing.state import MAX_QUEUE, WHOLE, Code, Gpu, Parameters, Sm, Tally, Warp, occupy
+from warpsim.timing.state import LINE_BYTES, MAX_QUEUE, WHOLE, Code, Gpu, Parameters, Sm, Tally, Warp, occupy
 from warpsim.timing.steps import Kind
 from warpsim.trace import Space
 
@@ -40,39 +40,36 @@ def next_request(gpu: Gpu, warp: Warp) -> int:
 def issue_memory(gpu: Gpu, sm: Sm, warp: Warp, code: Code, tally: Tally, now: int) -> tuple[int, int]:
     """Returns when the instruction's sources have been read, and when it is complete."""
     parameters = gpu.parameters[0]
-    unit = parameters.load_store
+    unit, shared = parameters.load_store, parameters.shared
     at = next_request(gpu, warp)
-    if at == NO_REQUEST and code.kind != Kind.SHUFFLE:  # no lane's predicate is true
-        return now + 1, now + 1
-    left = occupy(sm.sub_cores[warp.scheduler].load_store, now, unit.scheduler_interval_cycles)
-    left = done = occupy(sm.load_store, now, unit.interval_cycles) + left - now
-    if at == NO_REQUEST:
-        left = occupy(sm.data_stage, now, parameters.shared.pass_cycles) + left - now
-        done = left + code.latency
-    earliest = left
+    returned = ideal_passes_of(gpu.scripts[at]) if at != NO_REQUEST and code.kind == Kind.LOAD else 0
+    cycles = max(unit.scheduler_interval_cycles, code.register_transfer_cycles, returned * unit.register_cycles)
+    # The SM's stages are booked in the order of issue; a wait at the scheduler's own port comes on top.
+    waited = occupy(sm.sub_cores[warp.scheduler].load_store, now, cycles) - now
+    left = earliest = max(now + waited, occupy(sm.load_store, now, unit.interval_cycles))
+    if code.kind == Kind.SHUFFLE:
+        left = max(left, occupy(sm.data_stage, now, shared.pass_cycles))
+    done = left + (code.latency if code.kind == Kind.SHUFFLE else shared.latency_cycles)
     while at != NO_REQUEST:
         description = gpu.scripts[at]
-        space, passes = space_of(description), passes_of(description)
-        cycles = passes * parameters.shared.pass_cycles
-        if space == Space.SHARED:
+        passes = passes_of(description)
+        if space_of(description) == Space.SHARED:
             tally.passes += passes
             tally.ideal_passes += ideal_passes_of(description)
-            if code.kind == Kind.ATOMIC:
-                cycles *= parameters.shared.atomic_passes
-            start = max(earliest, occupy(sm.data_stage, now, cycles))
+            each = shared.pass_cycles * (shared.atomic_passes if code.kind == Kind.ATOMIC else 1)
+            start = max(earliest, occupy(sm.data_stage, now, passes * each))
             left = max(left, start)
-            done = max(done, start + cycles - parameters.shared.pass_cycles + parameters.shared.latency_cycles)
+            done = max(done, start + (passes - 1) * max(each, shared.pass_latency_cycles) + shared.latency_cycles)
         else:
             tally.ideal_sectors += ideal_sectors_of(description)
-            cycles = passes * 128 / parameters.l1.bytes_per_cycle
+            cycles = passes * LINE_BYTES / parameters.l1.bytes_per_cycle
             start = max(earliest, occupy(sm.data_stage, now, cycles if code.kind != Kind.ASYNC_COPY else 0.0))
-            done = max(
-                done, start + cycles - 1 + parameters.l1.latency_cycles, _access(gpu, sm, warp, code, tally, at, start)
-            )
+            answered = _access(gpu, sm, warp, code, tally, at, start)
             left = max(left, sm.tags_free_at - 1)
+            done = max(done, start + cycles - 1 + parameters.l1.latency_cycles, answered)
         at = next_request(gpu, warp)
     _hold_queue_entry(parameters, sm, warp, code, math.ceil(left))
-    return math.ceil(left) + unit.source_read_cycles, math.ceil(done)
+    return math.ceil(left + unit.source_read_cycles + code.register_transfer_cycles), math.ceil(done)
 
 
 @inlined
@@ -82,10 +79,7 @@ def _access(gpu: Gpu, sm: Sm, warp: Warp, code: Code, tally: Tally, at: int, now
     block.requests_done += 1
     cached = parameters.l1.caches_global or space_of(description) == Space.LOCAL
     cached &= parameters.has_l1 and not code.bypasses_l1
-    done = access_lines(gpu, sm, code, tally, at + 1, lines_of(description), cached, now)
-    if code.kind == Kind.LOAD and parameters.l1.in_order:
-        done = sm.last_return = max(done, sm.last_return)
-    return done
+    return access_lines(gpu, sm, code, tally, at + 1, lines_of(description), cached, now)
 
 
 @inlined

@@ -140,7 +140,7 @@ def _write_request(
     addresses, lines = scratch.addresses, scratch.lines
     count = passes = ideal = words = 0
     if space == Space.GLOBAL:
-        count = coalesce_global(parameters, accesses, at, addresses, lines)
+        count = coalesce_global(parameters, code.kind, accesses, at, addresses, lines)
     elif space == Space.LOCAL:
         count = coalesce_local(parameters, accesses, at, seat, addresses, lines)
     unpack_addresses(accesses, at, addresses)

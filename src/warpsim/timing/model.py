@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from warpsim.errors import UnsupportedError, UsageError
@@ -36,7 +36,7 @@ class Model:
     @property
     def l1_bytes(self) -> int:
         l1 = self.machine.l1
-        return l1.size_kb * 1024 - self.shared_carveout_bytes * l1.holds_shared if l1 else 0
+        return max(0, (l1.size_kb - l1.reserved_kb) * 1024 - self.shared_carveout_bytes * l1.holds_shared) if l1 else 0
 
     @cached_property
     def constant_lines(self) -> dict[int, int]:
@@ -56,7 +56,7 @@ class Model:
         for name in row.dtype.names:
             if keys := row[name].dtype.names:
                 for key in keys:
-                    row[name][key] = getattr(getattr(machine, name), key, 0)
+                    row[name][key] = getattr(getattr(machine, name), key, 0) or 0
         if not machine.l1:
             row["l1"]["bytes_per_cycle"] = row["l1"]["tags_per_cycle"] = 1e9
         if not machine.l2:
@@ -73,7 +73,11 @@ class Model:
             "fetches_segments": machine.load_store.coalescing == "half_warp_segments",
             "register_banks": machine.register_file.banks if machine.register_file else 0,
             "register_read_cycles": 1 / machine.register_file.reads_per_bank if machine.register_file else 0,
-            "dram_bytes_per_cycle": machine.dram_gb_per_s * 1000 / self.clock_mhz,
+            **self._dram_cycles(),
+            # A line is set aside for each miss.
+            "open_requests": min(
+                machine.load_store.open_requests, self.l1_bytes // state.LINE_BYTES or state.MAX_MISSES
+            ),
             "cycles_per_ns": self.clock_mhz / 1000,
             "warps_per_block": self.warps_per_block,
             "blocks_per_sm": self.blocks_per_sm,
@@ -88,6 +92,13 @@ class Model:
                 row["pipe_of"][index, number] = (index - index % shared_by) * state.MAX_PIPES + number
         row["pipe_backlog"][FIRST_PIPE : len(sharing)] = [pipe.queue_depth for pipe in machine.pipes.values()]
         return array
+
+    def _dram_cycles(self) -> dict[str, float]:
+        dram = self.machine.dram
+        at_pins = state.SECTOR_BYTES * self.clock_mhz / 1000 / self.machine.dram_gb_per_s
+        read, write = at_pins / dram.efficiency, at_pins / (dram.write_efficiency or dram.efficiency)
+        turnaround = max(0, 2 * at_pins / dram.copy_efficiency - read - write) if dram.copy_efficiency else 0
+        return {"dram_read_cycles": read, "dram_write_cycles": write, "dram_turnaround_cycles": turnaround}
 
     @cached_property
     def code(self) -> Array:
@@ -104,7 +115,7 @@ class Model:
 
     def _fields(self, step: Step) -> dict[str, object]:
         reads, writes = step.reads[: state.MAX_READS], step.writes[: state.MAX_WRITES]
-        shared = self.machine.shared
+        shared, constants = self.machine.shared, self.machine.constants
         return {
             **self._unit_fields(step),
             **self._control_fields(step),
@@ -112,6 +123,12 @@ class Model:
             "constant_line": NO_CONSTANT
             if step.constant is None
             else self.constant_lines[step.constant // CONSTANT_LINE_BYTES],
+            "constant_miss_cycles": constants.miss_cycles
+            if (step.constant or 0) >> 16
+            else constants.parameter_miss_cycles,
+            "held_cycles": self.machine.scheduler.reconverge_cycles * step.reconverges,
+            "register_transfer_cycles": step.sent_registers * self.machine.load_store.register_cycles,
+            "adds_floats": step.adds_floats,
             "counter": step.counter,
             "threshold": step.threshold,
             "shared_cycles": step.product.shared_bytes / (shared.banks * shared.bank_bytes) if step.product else 0,
@@ -135,6 +152,7 @@ class Model:
             return {"write_counter": control.write_counter if counts else NO_COUNTER, "read_counter": NO_COUNTER}
         return {
             "stall": max(control.stall, 2 if control.yields else 1),
+            "yields": control.yields,
             "wait_mask": control.wait_mask,
             "write_counter": control.write_counter,
             "read_counter": control.read_counter,
@@ -158,6 +176,7 @@ class Model:
         return {
             "pipes": [self.pipe_numbers[name] for name in names],
             "pipe_cycles": cycles,
+            "also_holds": self.pipe_numbers.get(operation.also_holds or "", 0),
             "latency": operation.latency_cycles + (cycles[0] if step.kind == Kind.WARPGROUP_PRODUCT else 0),
             "repeats": operation.instructions,
             "throttle_reason": Stall.MIO_THROTTLE if machine.pipes[names[0]].queue_depth else Stall.MATH_PIPE_THROTTLE,
@@ -168,7 +187,11 @@ class Model:
         machine = self.machine
         if step.operation in machine.operations:
             return machine.operations[step.operation]
+        if step.operation == "fp16_tensor":
+            return self._operation(replace(step, operation="fp16"))
         latencies = {
+            "issue_only": 1,
+            "to_uniform": machine.scheduler.special_register_cycles,
             "constant_load": machine.constants.latency_cycles,
             "special_register": machine.scheduler.special_register_cycles,
             "barrier": 0,

@@ -42,7 +42,20 @@ def bank_operands(instruction: Instruction) -> tuple[Operand | None, ...]:
     ]
     if instruction.opcode in _NO_SECOND_OPERAND:
         sources.insert(1, None)
-    return tuple(sources[:3])
+    # A register that is named twice is read once.
+    named = [source.register if source else None for source in sources]
+    return tuple(source if named.index(named[index]) == index else None for index, source in enumerate(sources[:3]))
+
+
+def sent_registers(instruction: Instruction) -> int:
+    """The registers that a memory instruction takes to the load/store unit."""
+    count = 0
+    for operand in instruction.operands[_result_count(instruction) :]:
+        if isinstance(operand, Address) and operand.base:
+            count += 2 if "64" in operand.base.suffixes or operand.descriptor else 1
+        elif isinstance(operand, Register) and operand.file == File.REGISTER:
+            count += _result_width(instruction)
+    return count
 
 
 def _result_count(instruction: Instruction) -> int:

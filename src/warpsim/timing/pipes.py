@@ -13,7 +13,9 @@ def pipes_open_at(sm: Sm, candidate: Candidate) -> int:
 
 
 @inlined
-def take_pipe(parameters: Parameters, sm: Sm, candidate: Candidate, code: Code, passes: int, now: int) -> int:
+def take_pipe(
+    parameters: Parameters, sm: Sm, scheduler: int, candidate: Candidate, code: Code, passes: int, now: int
+) -> int:
     """Take the first pipe that is open. Returns when the last pass starts."""
     choice = 0
     while choice < PIPE_CHOICES - 1 and sm.pipe_open_at[candidate.pipes[choice]] > now:
@@ -24,4 +26,7 @@ def take_pipe(parameters: Parameters, sm: Sm, candidate: Candidate, code: Code, 
     # A pipe is open if it can start the instruction before the scheduler's next issue.
     slack = parameters.pipe_backlog[code.pipes[choice]] * cycles + parameters.scheduler.issue_interval_cycles - 1
     sm.pipe_open_at[index] = int(pipe.free_at - slack)
+    if code.also_holds:
+        other = parameters.pipe_of[scheduler, code.also_holds]
+        sm.pipe_open_at[other] = int(occupy(sm.pipes[other], now, cycles) + cycles)
     return int(start)

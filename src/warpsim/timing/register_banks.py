@@ -20,5 +20,5 @@ def read_operands(parameters: Parameters, sub_core: SubCore, warp: int, code: Co
                 free_at = max(sub_core.bank_free_at[bank], now) + parameters.register_read_cycles
                 sub_core.bank_free_at[bank] = free_at
                 latest = max(latest, free_at)
-            sub_core.reuse_cache[slot, bank] = tag if code.operand_reuse[slot] else 0
+            sub_core.reuse_cache[slot, bank] = tag if code.operand_reuse[slot] and not code.yields else 0
     sub_core.open_at = int(latest) - _READ_WINDOW_CYCLES + 1

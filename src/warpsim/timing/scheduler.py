@@ -17,12 +17,14 @@ def visit(gpu: Gpu, sm: Sm, sub_core: SubCore, now: int) -> None:
     sub_core.next_visit = NEVER
     soonest = NEVER
     for slot in range(parameters.scheduler.issue_width):
-        rank, soonest = _pick(parameters, sm, sub_core, now, slot)
-        if rank == _NOBODY:
+        seat, soonest = _pick(parameters, sm, sub_core, now, slot)
+        if seat == _NOBODY:
             break
-        candidate = sub_core.candidates[rank]
+        candidate = sub_core.candidates[seat]
         warp = sm.warps[candidate.warp]
-        sub_core.last_warp, sub_core.last_rank, sub_core.last_issue = candidate.warp, rank, now
+        sub_core.last_warp, sub_core.last_issue = candidate.warp, now
+        if parameters.round_robin or gpu.code[warp.instruction].yields:
+            candidate.priority = now + 1
         issue(gpu, sm, sub_core, candidate, now)
         if warp.alive:
             if parameters.issues_different_warps:
@@ -34,13 +36,13 @@ def visit(gpu: Gpu, sm: Sm, sub_core: SubCore, now: int) -> None:
 
 @inlined
 def _pick(parameters: Parameters, sm: Sm, sub_core: SubCore, now: int, slot: int) -> tuple[int, int]:
-    """The rank of the warp to issue, and the first cycle at which any other could."""
+    """The seat of the warp to issue, and the first cycle at which any other could."""
     since, banks_open_at = sub_core.last_visit + 1, sub_core.open_at
     sub_core.last_visit = now
-    first = following = current = _NOBODY
-    soonest, eligible = NEVER, 0
-    for rank in range(sub_core.warp_count - 1, -1, -1):
-        candidate = sub_core.candidates[rank]
+    best = current = _NOBODY
+    soonest, best_priority, eligible = NEVER, NEVER, 0
+    for seat in range(sub_core.warp_count):
+        candidate = sub_core.candidates[seat]
         if candidate.ready_at > now:
             soonest = min(soonest, candidate.ready_at)
             continue
@@ -49,14 +51,13 @@ def _pick(parameters: Parameters, sm: Sm, sub_core: SubCore, now: int, slot: int
         can_issue = open_at <= now
         eligible += can_issue
         soonest = min(soonest, NEVER if can_issue else open_at)
-        first = rank if can_issue else first
-        following = rank if can_issue and rank > sub_core.last_rank else following
-        current = rank if can_issue and candidate.warp == sub_core.last_warp else current
+        priority = candidate.priority if can_issue else NEVER
+        best = seat if priority < best_priority else best
+        best_priority = min(best_priority, priority)
+        current = seat if can_issue & (candidate.warp == sub_core.last_warp) else current
 
     if slot and parameters.issues_one_warp:
         chosen = current
-    elif parameters.round_robin:
-        chosen = following if following != _NOBODY else first
     else:
-        chosen = current if current != _NOBODY else first
+        chosen = best if parameters.round_robin or current == _NOBODY else current
     return chosen, now + 1 if eligible > (chosen != _NOBODY) else soonest

@@ -99,8 +99,8 @@ class Simulation:
             l1_hits=int(chip["l1_hits"]),
             l2_sectors=float(chip["l2_sectors"] * self._workload.weight),
             l2_misses=int(chip["l2_misses"]),
-            dram_bytes_read=int(chip["dram_bytes_read"]),
-            dram_bytes_written=int(chip["dram_bytes_written"]),
+            dram_bytes_read=int(chip["dram_reads"]["sectors"]) * state.SECTOR_BYTES,
+            dram_bytes_written=int(chip["dram_writes"]["sectors"]) * state.SECTOR_BYTES,
             log=gpu.log[: chip["logged"]].copy(),
         )
 
@@ -119,7 +119,7 @@ class Simulation:
                 chip["l2"]["busy"], *(sms[port]["busy"].sum() * per_sm for port in ("request_port", "return_port"))
             ),
             "dram": chip["dram"]["busy"],
-            "atomics": chip["atomic_units"]["busy"].max(),
+            "atomics": chip["atomic_units"]["queue"]["busy"].max(),
             "block_start": max(chip["block_starts"]["busy"], sms["block_starts"]["busy"].sum() * per_sm),
         }
 
@@ -158,7 +158,7 @@ def _empty_gpu(model: Model, workload: Workload, log_size: int) -> Gpu:
         sms=sms,
         l1=records(state.CacheSet, sm_count, _set_count(model.l1_bytes)),
         l2=records(state.CacheSet, partitions, _set_count(partition_bytes)),
-        code_ready_at=np.zeros((sm_count, len(model.steps) // INSTRUCTIONS_PER_LINE + 1), np.int64),
+        code_lines=records(state.CodeLine, sm_count, len(model.steps) // INSTRUCTIONS_PER_LINE + 1),
         constant_ready_at=np.zeros((sm_count, len(model.constant_lines)), np.int64),
         block_ids=np.ascontiguousarray(workload.blocks),
         block_homes=np.full(block_count, -1),

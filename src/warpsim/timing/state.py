@@ -62,7 +62,10 @@ class Parameters:
     fetches_segments: bool
     register_banks: int
     register_read_cycles: float
-    dram_bytes_per_cycle: float
+    dram_read_cycles: float  # for one sector
+    dram_write_cycles: float
+    dram_turnaround_cycles: float  # more for a written one, among as many read ones
+    open_requests: int
     cycles_per_ns: float
     warps_per_block: int
     blocks_per_sm: int
@@ -87,6 +90,12 @@ class Code:
     throttle_reason: int
     result_reason: int
     constant_line: int
+    constant_miss_cycles: int
+    also_holds: int
+    held_cycles: int  # before its warp can go on
+    register_transfer_cycles: float
+    adds_floats: bool
+    yields: bool
     counter: int
     threshold: int
     shared_cycles: float
@@ -126,7 +135,7 @@ class Warp:
     wait: int
     repeats_left: int
     scheduler: int
-    rank: int  # in its scheduler's order
+    seat: int  # among its scheduler's candidates
     block: int
     alive: bool
     parked_lanes: int  # at a barrier, while the warp's other lanes go on
@@ -153,6 +162,7 @@ class Candidate:
 
     ready_at: int
     throttled: int  # cycles since then in which its pipes were full
+    priority: int  # the lowest goes first
     warp: int
     pipes: Annotated[Array, np.int16, PIPE_CHOICES]
 
@@ -162,7 +172,6 @@ class SubCore:
     last_visit: int
     last_issue: int
     last_warp: int
-    last_rank: int
     open_at: int  # the register banks can take another instruction
     warp_count: int
     load_store: Server
@@ -170,7 +179,7 @@ class SubCore:
     reuse_cache: Annotated[Array, int, OPERAND_SLOTS, MAX_BANKS]
     queue_counts: Annotated[Array, int, FIRST_PIPE]
     queue_departures: Annotated[Array, int, FIRST_PIPE, MAX_QUEUE]
-    candidates: Annotated[Array, Candidate, MAX_WARPS]  # in order of priority
+    candidates: Annotated[Array, Candidate, MAX_WARPS]
 
 
 class Block:
@@ -200,7 +209,7 @@ class Sm:
     return_port: Server
     instruction_fetch: Server
     tags_free_at: float
-    last_return: float
+    code_fetches: int
     miss_count: int
     pipe_open_at: Annotated[Array, int, MAX_SCHEDULERS * MAX_PIPES]
     pipes: Annotated[Array, Server, MAX_SCHEDULERS * MAX_PIPES]
@@ -218,6 +227,20 @@ class CacheSet:
     ready_at: Annotated[Array, float, WAYS]
 
 
+class Stream:
+    """DRAM traffic in one direction."""
+
+    sectors: int
+    recent: float  # sectors, forgotten over time
+    piece: int  # the 256 bytes accessed last
+    credit: float  # cycles paid for them and not yet used
+
+
+class AtomicUnit:
+    queue: Server
+    last_line: int
+
+
 class Chip:
     """What the SMs share."""
 
@@ -229,24 +252,24 @@ class Chip:
     next_sm: int
     resident_blocks: int
     cache_uses: int
-    random: int
+    accepted_at: float  # when the L2 took the latest request
     block_starts: Server
     l2: Server
     dram: Server
     dram_served: float
     dram_load: float
-    dram_bytes_read: int
-    dram_bytes_written: int
+    dram_reads: Stream
+    dram_writes: Stream
     l1_sectors: int
     l1_hits: int
     l2_sectors: int  # of the simulated SMs alone
     l2_misses: int  # of all SMs
     logged: int
-    atomic_units: Annotated[Array, Server, ATOMIC_UNITS]
+    atomic_units: Annotated[Array, AtomicUnit, ATOMIC_UNITS]
 
 
 WHOLE = 1 << 16  # progress at the end of a block
-PARTITION_SHIFT = 4
+PARTITION_SHIFT, FLOAT_SHIFT = 4, 5
 
 
 class Follower:
@@ -255,8 +278,13 @@ class Follower:
     line: int
     words: Annotated[Array, np.uint32]
     progress: Annotated[Array, np.uint16]  # how far its warp was through its accesses, in 65536ths
-    kind: Annotated[Array, np.uint8]  # a `Kind`, and the L2 partition of its SM above that
+    kind: Annotated[Array, np.uint8]  # a `Kind`, and above it the L2 partition of its SM and a floating-point flag
     turns: Annotated[Array, np.uint8]
+
+
+class CodeLine:
+    ready_at: int
+    fetch: int  # which of its SM's fetches brought it; 0 for none
 
 
 class Issue:
@@ -274,7 +302,7 @@ class Gpu(NamedTuple):
     sms: Array
     l1: Array  # [SM, set]
     l2: Array  # [partition, set]
-    code_ready_at: Array  # [SM, line of instructions]; 0 until it is fetched
+    code_lines: Array  # [SM, line of instructions]
     constant_ready_at: Array  # [SM, line of constants]
     block_ids: Array  # in the grid, of each simulated block
     block_homes: Array  # SM * MAX_BLOCKS + slot while it is resident, else -1

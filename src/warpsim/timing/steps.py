@@ -84,6 +84,9 @@ class Step:
     leaves_sm: bool = False  # global, local or generic memory; a fence that is wider than the block
     bypasses_l1: bool = False
     conditional: bool = False  # a barrier that only counts where the trace has its value
+    reconverges: bool = False
+    sent_registers: int = 0  # that a memory instruction takes along: its address and data
+    adds_floats: bool = False  # an atomic
     merges_lanes: bool = False  # a shared-memory atomic that serves all lanes on one word at once
     counter: int = 0  # or a barrier's id
     threshold: int = 0  # or a barrier's threads; 0 is the whole block

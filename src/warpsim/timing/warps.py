@@ -8,26 +8,19 @@ from warpsim.timing.fetch import INSTRUCTIONS_PER_LINE, constant_ready_at, instr
 from warpsim.timing.followers import replay_followers
 from warpsim.timing.scoreboard import operands_ready_at
 from warpsim.timing.script import RUN_WORDS, WORD_MASK
-from warpsim.timing.state import NEVER, PIPE_CHOICES, WHOLE, Gpu, Sm, SubCore, Tally, Warp
+from warpsim.timing.state import NEVER, PIPE_CHOICES, WHOLE, Gpu, Sm, Tally, Warp
 from warpsim.timing.steps import Kind, Stall
 
 
 @inlined
-def join(gpu: Gpu, sm: Sm, index: int) -> None:
+def join(gpu: Gpu, sm: Sm, index: int, now: int) -> None:
     warp = sm.warps[index]
     sub_core = sm.sub_cores[warp.scheduler]
-    warp.rank = 0 if gpu.parameters[0].youngest_first else sub_core.warp_count
-    for rank in range(sub_core.warp_count, warp.rank, -1):
-        _move(sm, sub_core, rank - 1, rank)
-    sub_core.candidates[warp.rank].warp = index
-    sub_core.candidates[warp.rank].throttled = 0
+    warp.seat = sub_core.warp_count
     sub_core.warp_count += 1
-
-
-@inlined
-def _move(sm: Sm, sub_core: SubCore, source: int, target: int) -> None:
-    sub_core.candidates[target] = sub_core.candidates[source]
-    sm.warps[sub_core.candidates[target].warp].rank = target
+    candidate = sub_core.candidates[warp.seat]
+    candidate.warp, candidate.throttled = index, 0
+    candidate.priority = -now if gpu.parameters[0].youngest_first else now
 
 
 @inlined
@@ -53,8 +46,9 @@ def go_on(gpu: Gpu, sm: Sm, warp: Warp, now: int, stalled_until: int, held_until
         else:
             run = gpu.scripts[warp.run]
             jumped = run >> 32 != warp.instruction + 1
-            if jumped and warp.position and gpu.code[warp.instruction].kind == Kind.BRANCH:
-                held_until, held_reason = now + parameters.scheduler.taken_branch_cycles, Stall.BRANCH_RESOLVING.value
+            switched = jumped or gpu.scripts[warp.run + 1] != warp.lanes
+            if switched and warp.position and gpu.code[warp.instruction].kind == Kind.BRANCH:
+                held_until = max(held_until, now + parameters.scheduler.taken_branch_cycles)
             warp.instruction, warp.left_in_run, warp.lanes = run >> 32, run & WORD_MASK, gpu.scripts[warp.run + 1]
             warp.run += RUN_WORDS
         warp.left_in_run -= 1
@@ -72,7 +66,7 @@ def go_on(gpu: Gpu, sm: Sm, warp: Warp, now: int, stalled_until: int, held_until
     if ready == now + 1 and max(stalled_until, held_until, operands_at) <= now:
         ready = now  # it can pair with the instruction before it
 
-    candidate = sm.sub_cores[warp.scheduler].candidates[warp.rank]
+    candidate = sm.sub_cores[warp.scheduler].candidates[warp.seat]
     candidate.ready_at = ready
     for choice in range(PIPE_CHOICES):
         candidate.pipes[choice] = parameters.pipe_of[warp.scheduler, code.pipes[choice]]
@@ -87,8 +81,8 @@ def _leave(gpu: Gpu, sm: Sm, warp: Warp, now: int) -> None:
     chip, sub_core, block = gpu.chip[0], sm.sub_cores[warp.scheduler], sm.blocks[warp.block]
     warp.alive = False
     sub_core.warp_count -= 1
-    for rank in range(warp.rank, sub_core.warp_count):
-        _move(sm, sub_core, rank + 1, rank)
+    sub_core.candidates[warp.seat] = sub_core.candidates[sub_core.warp_count]
+    sm.warps[sub_core.candidates[warp.seat].warp].seat = warp.seat
     drained = _delay(gpu.tallies[warp.instruction], now + 1, warp.queued_until, Stall.DRAIN.value)
     block.free_at = max(block.free_at, drained)
     block.live_warps -= 1

@@ -1,0 +1,127 @@
+"""The engine's mechanisms, each shown on synthetic warps whose answer follows from the machine file."""
+
+import numpy as np
+import pytest
+
+from warpsim.errors import UnsupportedError, UsageError
+from warpsim.machines.catalog import gpu
+from warpsim.sass.program import Control
+from warpsim.timing.lowering import scripts
+from warpsim.timing.model import Model
+from warpsim.timing.simulation import Simulation, Workload
+from warpsim.timing.steps import Kind, Operand, Stall, Step
+from warpsim.timing.synthetic import Pattern, looped_trace
+from warpsim.trace import Space
+
+H100 = gpu("h100")
+ITERATIONS = 2000
+WAITS = Control(write_counter=0, wait_mask=1)
+
+
+def simulate(steps, warps=1, patterns=None, *, machine=H100, blocks=1, sms=1, iterations=ITERATIONS):
+    model = Model(machine, steps, warps, blocks_per_sm=64 // warps if blocks > sms else 1)
+    trace = looped_trace([range(len(steps))] * warps, iterations, patterns or {}, blocks)
+    return Simulation(model, Workload(trace.blocks, scripts(model, trace), sms)).finish()
+
+
+def cycles_per_iteration(*args, **options):
+    return simulate(*args, **options).cycles / ITERATIONS
+
+
+def test_a_stall_count_holds_a_warp_and_other_warps_hide_it():
+    step = Step(operation="fp32", control=Control(stall=4))
+    assert cycles_per_iteration([step], 4) == pytest.approx(4, rel=0.02)
+    assert cycles_per_iteration([step], 16) == pytest.approx(4, rel=0.02)
+    assert cycles_per_iteration([step], 32) == pytest.approx(8, rel=0.02)
+
+
+@pytest.mark.parametrize(
+    ("operations", "cycles"), [(["fp32"], 1), (["logic"], 2), (["logic", "int_multiply"], 2), (["special"], 8)]
+)
+def test_a_pipe_is_held_for_its_lanes(operations, cycles):
+    steps = [Step(operation=operation) for operation in operations]
+    assert cycles_per_iteration(steps, 16) == pytest.approx(4 * cycles, rel=0.03)
+
+
+@pytest.mark.parametrize(
+    ("registers", "reused", "cycles"), [((0, 2, 4), False, 3), ((0, 1, 2), False, 2), ((0, 1, 2), True, 1)]
+)
+def test_register_banks_limit_issue_unless_operands_are_reused(registers, reused, cycles):
+    operands = tuple(Operand(register, reuse=reused) for register in registers)
+    assert cycles_per_iteration([Step(operation="fp32", operands=operands)]) == pytest.approx(cycles, rel=0.05)
+
+
+@pytest.mark.parametrize(
+    ("stride", "width", "passes"), [(4, 4, 1), (0, 4, 1), (8, 4, 2), (128, 4, 32), (132, 4, 1), (16, 16, 4), (0, 16, 2)]
+)
+def test_shared_memory_takes_a_cycle_for_each_pass(stride, width, passes):
+    outcome = simulate([Step(kind=Kind.LOAD)], 16, {0: Pattern(Space.SHARED, width, lane=stride)})
+    assert outcome.tallies["passes"][0] == passes * 16 * ITERATIONS
+    assert outcome.cycles / ITERATIONS == pytest.approx(16 * passes, rel=0.02)
+
+
+@pytest.mark.parametrize(("stride", "sectors"), [(0, 1), (4, 4), (8, 8), (32, 32), (4096, 32)])
+def test_the_coalescer_counts_distinct_sectors(stride, sectors):
+    outcome = simulate([Step(kind=Kind.LOAD, leaves_sm=True)], 1, {0: Pattern(Space.GLOBAL, 4, lane=stride)})
+    assert outcome.tallies["sectors"][0] == sectors * ITERATIONS
+
+
+@pytest.mark.parametrize(("lines", "latency"), [(8, 32), (4096, 277), (1 << 40, 684)])
+def test_a_dependent_load_takes_the_latency_of_the_level_that_holds_it(lines, latency):
+    def cycles(iterations):
+        pattern = Pattern(Space.GLOBAL, 4, iteration=128 * 33, period=lines)
+        return simulate(
+            [Step(kind=Kind.LOAD, leaves_sm=True, control=WAITS)], 1, {0: pattern}, iterations=iterations
+        ).cycles
+
+    assert (cycles(8192) - cycles(4096)) / 4096 == pytest.approx(latency, rel=0.04)
+
+
+def test_a_stream_on_every_sm_runs_at_the_speed_of_dram():
+    pattern = Pattern(Space.GLOBAL, 16, lane=16, warp=512 * 64, iteration=512)
+    steps = [Step(kind=Kind.LOAD, leaves_sm=True, control=WAITS)]
+    outcome = simulate(steps, 32, {0: pattern}, blocks=264, sms=132, iterations=64)
+    assert outcome.dram_bytes_read == 264 * 32 * 64 * 512
+    gb_per_s = outcome.dram_bytes_read / outcome.cycles * H100.clock_mhz / 1000
+    assert 0.93 < gb_per_s / (H100.dram_gb_per_s * H100.dram.efficiency) <= 1
+
+
+def test_atomics_on_one_word_take_turns_across_sms():
+    step = Step(kind=Kind.ATOMIC, leaves_sm=True, bypasses_l1=True)
+    outcome = simulate([step], 1, {0: Pattern(Space.GLOBAL, 4)}, blocks=8, sms=8, iterations=200)
+    assert outcome.cycles == pytest.approx(8 * 200 * 32 * H100.l2.atomic_repeat_cycles, rel=0.03)
+
+
+@pytest.mark.parametrize("warps", [1, 4, 32])
+def test_a_barrier_costs_a_latency_and_a_turn_for_each_warp(warps):
+    barrier = Step(kind=Kind.BARRIER, operation="barrier")
+    assert cycles_per_iteration([barrier], warps) == pytest.approx(12 + 2 * warps, abs=2.5)
+
+
+def test_empty_blocks_start_at_the_dispatcher_s_rate():
+    outcome = simulate([Step()], 1, blocks=20_000, sms=132, iterations=1)
+    assert outcome.cycles == pytest.approx(20_000 * H100.dispatch.block_interval_cycles, rel=0.02)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_every_cycle_of_a_warp_has_one_reason(seed):
+    rng = np.random.default_rng(seed)
+    kinds = [(Kind.COMPUTE, "fp32"), (Kind.COMPUTE, "special"), (Kind.LOAD, "control"), (Kind.BARRIER, "barrier")]
+    steps = [
+        Step(
+            *kinds[rng.integers(4)],
+            control=Control(int(rng.integers(8)), False, int(rng.integers(6)), 7, int(rng.integers(64))),
+        )
+        for _ in range(20)
+    ] + [Step(operation="fp32")]
+    patterns = {index: Pattern(Space.SHARED, 4, lane=8) for index, step in enumerate(steps) if step.kind == Kind.LOAD}
+    outcome = simulate(steps, 1, patterns, iterations=50)
+    assert outcome.tallies["stalls"][:, Stall.SELECTED].tolist() == [50] * len(steps)
+    assert outcome.tallies["stalls"].sum() == outcome.cycles
+
+
+def test_a_missing_unit_and_an_oversized_machine_are_refused_by_name():
+    with pytest.raises(UnsupportedError, match="tensor"):
+        simulate([Step(operation="tensor")], machine=gpu("gtx680"))
+    with pytest.raises(UsageError, match="queue_depth"):
+        simulate([Step()], machine=gpu("h100", overrides={"load_store.queue_depth": 1000}))
