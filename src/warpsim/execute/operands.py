@@ -17,6 +17,7 @@ from warpsim.execute.ir.lanes import ballot, minimum, trailing_zeros
 from warpsim.execute.ir.values import BOOL, F32, F64, LANES, S32, S64, U32, U64, Type, Value
 from warpsim.execute.memory.constant import read_constant
 from warpsim.execute.registers import Registers
+from warpsim.execute.spins import Spin
 from warpsim.sass.program import (
     TRUE_PREDICATE,
     ZERO_REGISTER,
@@ -46,6 +47,7 @@ class Setting:
 
     program: Program
     check: bool
+    spins: tuple[Spin, ...] = ()
 
 
 def is_fixed(operand: Operand) -> bool:
@@ -61,10 +63,10 @@ class Operands:
         self.instruction: Instruction = setting.program.instructions[index]
         self.architecture = setting.program.architecture
         self.warp, self.active = registers.warp, registers.active
-        self.transfer: list[object] = []  # what `control` leaves to be done once registers are written
         self._unread = set(range(len(self)))
         self._suffixes_read: set[int] = set()
         self._writes: list[tuple[Register, Value]] = []
+        self.effects = registers.effects
         guard = self.instruction.guard
         self.guard = None if guard is None else self._condition(guard)
 
@@ -178,11 +180,14 @@ class Operands:
         if isinstance(operand, Register) and not self.is_predicate(i):
             return [self.register(operand, word) for word in range(count)]
         if isinstance(operand, Constant):
-            index = None if operand.index is None or is_fixed(operand.index) else self.register(operand.index)
-            return read_constant(self.warp, self.index, self.lanes, self.setting.program, operand, index, 4 * count)
+            return self.constant(operand, 4 * count)
         if isinstance(operand, Immediate):
             return [U32(int(operand.value) >> 32 * word) for word in range(count)]
         self.refuse()
+
+    def constant(self, operand: Constant, size: int) -> list[Value]:
+        index = None if operand.index is None or is_fixed(operand.index) else self.register(operand.index)
+        return read_constant(self.warp, self.index, self.lanes, self.setting.program, operand, index, size)
 
     def register(self, first: Register, word: int = 0) -> Value:
         """The bits of a register that need not be an operand by itself, such as an address's base."""

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
+from warpsim.execute.effects import Effects, Slot
 from warpsim.execute.ir.function import current
 from warpsim.execute.ir.lanes import ballot, in_mask, join, split
 from warpsim.execute.ir.memory import Pointer
 from warpsim.execute.ir.values import BOOL, LANES, U32, U64, Value, where
 from warpsim.execute.state import Warp
 from warpsim.sass.program import File
-
-Slot = tuple[File, int]
 
 _HELD_VECTORS = 12  # what fits in a host's vector registers
 _PLACES = {
@@ -27,15 +26,6 @@ def place_of(slot: Slot) -> tuple[int, int]:
     """A register's offset in a warp, and its size."""
     member, size = _PLACES[slot[0]]
     return Warp.members[member].offset + slot[1] * size, size
-
-
-@dataclass
-class Effects:
-    """What one instruction does to registers."""
-
-    reads: set[Slot] = field(default_factory=set)
-    writes: set[Slot] = field(default_factory=set)
-    replaces: set[Slot] = field(default_factory=set)  # the writes that no guard can stop
 
 
 @dataclass(frozen=True)
@@ -61,7 +51,7 @@ class Registers:
         self.begin(0)
 
     def begin(self, instruction: int) -> None:
-        self.effects = Effects()
+        self.effects = Effects(successors={instruction + 1})
         self._instruction, self._has_called = instruction, False
 
     def read(self, slot: Slot) -> Value:

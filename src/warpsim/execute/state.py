@@ -19,13 +19,22 @@ class Reason(IntEnum):
     CONVERGENCE = 1  # at a BSYNC; the detail is its barrier register
     WARP_SYNC = 2  # the detail is the mask of lanes to wait for
     BARRIER = 3  # the detail is threads << 4 | barrier
-    POLLING = 4  # for memory to change; the detail is the instruction that looks
+    POLLING = 4  # for memory to change; the detail is the instruction that gave up
+    LOCKING = 5  # likewise, but through an atomic, so the holder may be another lane of this warp
 
 
 class Status(IntEnum):
     FINISHED = 0
     RUNNABLE = 1
     AT_BARRIER = 2
+
+
+class Detail(IntEnum):
+    """How much of a block is traced."""
+
+    NOTHING = 0
+    TRAFFIC = 1
+    EVERYTHING = 2
 
 
 class FaultKind(IntEnum):
@@ -40,6 +49,7 @@ class FaultKind(IntEnum):
     RACE = 8
     UNINITIALISED = 9
     OUT_OF_MEMORY = 10
+    LOCAL_ATOMIC = 11
 
 
 class Fault(Record):
@@ -63,6 +73,26 @@ class Log(Record):
     capacity = Field(U64)
 
 
+class Counts(Record):
+    warp_instructions = Field(U64)
+    thread_instructions = Field(U64)
+    requests = Array(2, U64)  # global loads, global stores
+    sectors = Array(2, U64)
+
+
+class Mark(Record):
+    """How things stood when a spin loop began its latest pass, so that a pass that fails leaves no trace."""
+
+    pc = Field(U32)
+    lanes = Field(U32)  # none if there is no mark
+    position = Field(S64)
+    counts = Inner(Counts)
+    runs = Field(U64)
+    last_run_count = Field(U32)
+    accesses = Field(U64)
+    waits = Field(U64)
+
+
 class Region(Record):
     """A range of device addresses with host memory behind it."""
 
@@ -78,6 +108,7 @@ class Grid(Record):
     """One launch. Workers only read it."""
 
     entries = Link(Pointer)  # for each instruction, the code that starts there, if any does
+    spin_starts = Link(Pointer)  # and whether a spin loop does
     instructions = Field(U32)
     shape = Array(3)
     thread_indices = Link(Pointer)  # x, y and z of each lane of each warp
@@ -90,16 +121,18 @@ class Grid(Record):
     bank_bytes = Array(CONSTANT_BANKS)
     shared_start = Field(U32)
     shared_end = Field(U32)
-    dynamic_shared_bytes = Field(U32)
     stack_bytes = Field(U32)
     warp_bytes = Field(U64)
+    stack_offset = Field(U64)  # in a warp
+    warps_offset = Field(U64)  # in a block's slot, like the next two
+    shared_offset = Field(U64)
+    shadow_offset = Field(U64)
     block_bytes = Field(U64)
-    undefined_registers = Link(Pointer)  # offsets in a warp of what may be read before it is written
+    undefined_registers = Link(Pointer)  # offsets in a warp of those that may be read before they are written
     undefined_count = Field(U32)
     time_slice = Field(U64)
     record_limit = Field(U64)
     abandon_at = Field(U64)
-    is_tracing = Field(U32)
     writers = Link(Pointer)  # if waits are traced: who last wrote each flag
 
 
@@ -114,16 +147,14 @@ class Worker(Record):
     idle_slots = Field(U32)  # visited since a warp last made progress
     is_stalled = Field(U32)
     queue = Link(Pointer)  # linear block indices, or none for a plain count
-    queue_detail = Link(Pointer)
+    queue_detail = Link(Pointer)  # a byte for each, or none if nothing is traced
     queue_next = Field(U64)
     queue_end = Field(U64)
     finished = Field(U64)
     effort = Field(U64)  # instructions, with failed polls
     effort_at_finish = Field(U64)
-    warp_instructions = Field(U64)
-    thread_instructions = Field(U64)
-    requests = Array(2, U64)  # global loads, global stores
-    sectors = Array(2, U64)
+    counts = Inner(Counts)
+    mark = Inner(Mark)
     fault = Inner(Fault)
     printed = Inner(Log)
     writes = Inner(Log)
@@ -136,11 +167,10 @@ class Worker(Record):
 class Block(Record):
     index = Field(U64)
     coordinates = Array(3)
-    slot = Field(U32)
-    live_warps = Field(U32)
-    is_detailed = Field(U32)
-    arrived = Array(BARRIERS)  # a mask of warps
-    waiting = Array(BARRIERS)
+    live_warps = Field(U32)  # a mask
+    detail = Field(U32)
+    arrived = Array(BARRIERS)
+    waiting = Array(BARRIERS)  # a mask of warps
     expected = Array(BARRIERS)  # warps; 0 for all that live
     votes = Array(BARRIERS)
     voters = Array(BARRIERS)
@@ -166,6 +196,19 @@ class Warp(Record):
     origin = Field(S64)  # position minus instruction index, so that only a jump has to count
     attention = Field(S64)  # from this position on, a jump goes back to the scheduler
     slice_end = Field(S64)
+    stint_start = Field(S64)  # the position at which the active lanes took over
+    failed_polls = Field(U64)  # instructions that the position leaves out
+    has_yielded = Field(U32)  # in this stint
+    has_failed_poll = Field(U32)
+    recorded_spaces = Field(U32)  # a bit for each space whose accesses are traced
+    group_count = Field(U32)
+    barrier_votes = Field(U32)
+    barrier_voters = Field(U32)
+    barrier_operation = Field(U32)  # of the latest barrier that counts votes
+    predicates = Array(8)  # masks of lanes
+    uniform_predicates = Array(8)
+    convergence = Array(16)
+    # What follows stays from one block to the next.
     worker = Link(Worker)
     grid = Link(Grid)
     block = Link(Block)
@@ -173,20 +216,9 @@ class Warp(Record):
     shared = Link(Pointer)
     stack = Link(Pointer)  # word by word, each with its 32 lanes side by side
     index = Field(U32)  # in the block
-    recorded_spaces = Field(U32)  # a bit for each space whose accesses are traced
-    group_count = Field(U32)
-    has_yielded = Field(U32)
-    failed_polls = Field(U64)  # instructions that the position leaves out
-    barrier_votes = Field(U32)
-    barrier_voters = Field(U32)
-    barrier_operation = Field(U32)
-    poll_mark = Array(6, U64)
     runs = Inner(Log)
     accesses = Inner(Log)
     waits = Inner(Log)
-    predicates = Array(8)  # masks of lanes
-    uniform_predicates = Array(8)
-    convergence = Array(16)
-    uniforms = Array(256)
     groups = Inner(Group, LANES)
+    uniforms = Array(256 + LANES)  # with room to clear each as if it had lanes
     registers = Array(0, U32 * LANES)  # as many as the kernel has

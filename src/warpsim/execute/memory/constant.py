@@ -1,14 +1,49 @@
-"""Constant banks."""
+"""Reading the constant banks."""
 
 from __future__ import annotations
 
-from warpsim.execute.ir.values import U32, Value
-from warpsim.execute.state import BANK_BYTES, Warp
-from warpsim.sass.program import Constant, Program
+from warpsim.errors import UnsupportedError
+from warpsim.execute.faulting import fault
+from warpsim.execute.ir.flow import leave, routine, when
+from warpsim.execute.ir.values import U32, Type, Value, where
+from warpsim.execute.memory import routines
+from warpsim.execute.memory.transfer import word_count
+from warpsim.execute.state import BANK_BYTES, CONSTANT_BANKS, FaultKind, Warp
+from warpsim.sass.program import Constant, File, Program
+from warpsim.trace import Space
+
+
+def bank_count(program: Program) -> int:
+    return min(max(program.constant_banks, default=0) + 1, CONSTANT_BANKS)
 
 
 def read_constant(
     warp: Warp, site: int, lanes: Value, program: Program, operand: Constant, index: Value | None, size: int
 ) -> list[Value]:
-    start = warp.constants + operand.bank * BANK_BYTES + operand.offset
-    return [(start + offset).load(U32) for offset in range(0, size, 4)]
+    """`index` is the value of the operand's index register."""
+    if not 0 <= operand.bank < bank_count(program):
+        raise UnsupportedError(f"constant bank {operand.bank}, which the cubin lacks")
+    start = operand.bank * BANK_BYTES
+    if index is None:
+        # The offset is a field of 16 bits, which the disassembler prints with a sign.
+        place = warp.constants + (start + operand.offset % BANK_BYTES)
+    else:
+        offset = index + operand.offset if operand.offset >= 0 else (index + operand.offset) & (BANK_BYTES - 1)
+        if operand.index is not None and operand.index.file is File.REGISTER:
+            # A lane that would stray into another bank is sent past them all.
+            address = where(offset < BANK_BYTES, start + offset, offset | 1 << 31).spread()
+            return routines.unpack(routines.load(Space.CONSTANT, size, warp, U32(site), lanes, address))
+        place = warp.constants + _checked(size, warp, U32(site), lanes, U32(operand.bank), offset)
+    return [(place + 4 * word).load(Type("u", 8 * min(size, 4))).to(U32) for word in range(word_count(size))]
+
+
+@routine
+def _checked(size: int, warp: Warp, site: Value, lanes: Value, bank: Value, offset: Value) -> Value:
+    address = bank * BANK_BYTES + offset
+    is_outside = (offset >= BANK_BYTES) | (offset + size > warp.grid.bank_bytes[bank])
+    for kind, is_wrong in (FaultKind.OUT_OF_BOUNDS, is_outside), (FaultKind.MISALIGNED, offset & (size - 1) != 0):
+        with when(is_wrong, rare=True):
+            with when(lanes != 0):
+                fault(warp, kind, site, lanes, address, Space.CONSTANT, size)
+            leave(U32(0))
+    return address

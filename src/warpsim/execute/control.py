@@ -1,0 +1,120 @@
+"""How compiled code moves on: straight to the next stretch of code, or back to the scheduler.
+
+Each function here that takes `op` is for a meaning with `Trait.CONTROL`, and comes after it has read its operands.
+"""
+
+from __future__ import annotations
+
+from warpsim.execute.divergence import set_aside
+from warpsim.execute.effects import Does
+from warpsim.execute.faulting import fault
+from warpsim.execute.ir.flow import break_if, leave, loop, routine, when
+from warpsim.execute.ir.function import current
+from warpsim.execute.ir.lanes import ballot, trailing_zeros
+from warpsim.execute.ir.memory import Variable
+from warpsim.execute.ir.values import S64, U32, U64, Value
+from warpsim.execute.operands import Operands, Setting
+from warpsim.execute.state import FaultKind, Reason, Warp
+from warpsim.sass.program import INSTRUCTION_BYTES
+
+
+def entry_name(index: int) -> str:
+    return f"@at{index}"
+
+
+def continue_at(setting: Setting, warp: Warp, index: int) -> None:
+    if any(spin.first == index for spin in setting.spins):  # the scheduler marks the start of each pass
+        warp.pc = index
+    else:
+        current().lines.append(f"musttail call void {entry_name(index)}({warp})")
+    leave()
+
+
+def stop(op: Operands) -> None:
+    """Back to the scheduler, with any lanes that are still active bound for the next instruction."""
+    op.warp.pc = op.index + 1
+    leave()
+
+
+def leave_registers(op: Operands, *, falls_through: bool = True) -> None:
+    op.registers.spill_all()
+    if not falls_through and op.guard is None:
+        op.effects.successors.discard(op.index + 1)
+
+
+def wait(op: Operands, lanes: Value, reason: Reason, detail: Value | int) -> None:
+    """Set lanes aside until they may go on with the next instruction."""
+    set_aside(op.warp, lanes, U32(op.index + 1), U32(reason), U32(detail))
+
+
+def branch(op: Operands, target: int, condition: Value | None = None) -> None:
+    if not 0 <= target < len(op.setting.program.instructions):
+        op.refuse("a branch out of the kernel")
+    warp, taken = op.warp, op.lanes if condition is None else op.lanes & ballot(condition)
+    leave_registers(op, falls_through=condition is not None)
+    op.effects.successors.add(target)
+    if spin := next((spin for spin in op.setting.spins if spin.last == op.index), None):
+        with when(taken != 0):
+            warp.has_failed_poll = taken == op.active
+            set_aside(warp, taken, U32(target), U32(Reason.LOCKING if spin.is_lock else Reason.POLLING), U32(op.index))
+            stop(op)
+        return
+    with when(taken == op.active):
+        warp.origin = origin = warp.origin + (op.index + 1 - target)
+        with when(origin + target >= warp.attention, rare=True):
+            warp.pc = target
+            leave()
+        continue_at(op.setting, warp, target)
+    with when(taken != 0):
+        _diverge(warp, taken, U32(op.index + 1), U32(target))
+        leave()
+
+
+@routine
+def _diverge(warp: Warp, taken: Value, following: Value, target: Value) -> None:
+    """The lanes bound for the earlier instruction go first."""
+    with when(target > following):
+        set_aside(warp, taken, target, U32(Reason.READY), U32(0))
+        warp.pc = following
+        leave()
+    set_aside(warp, ~taken, following, U32(Reason.READY), U32(0))
+    warp.origin += following.to(S64) - target.to(S64)
+    warp.pc = target
+
+
+def branch_indirectly(op: Operands, addresses: Value, lanes: Value) -> None:
+    leave_registers(op)
+    op.effects.does |= Does.JUMP_ANYWHERE
+    _scatter(op.warp, U32(op.index), lanes, addresses.to(U64).spread())
+    stop(op)
+
+
+@routine
+def _scatter(warp: Warp, site: Value, lanes: Value, addresses: Value) -> None:
+    grid, remaining = warp.grid, Variable(lanes)
+    with loop():
+        break_if(remaining.value == 0)
+        address = addresses[trailing_zeros(remaining.value)]
+        together = remaining.value & ballot(addresses == address)
+        index = address // INSTRUCTION_BYTES
+        is_wild = Variable((address % INSTRUCTION_BYTES != 0) | (index == 0) | (index >= grid.instructions.to(U64)))
+        with when(~is_wild.value):
+            is_wild.value = (grid.entries + index * 8).load(U64) == 0
+        with when(is_wild.value, rare=True):
+            fault(warp, FaultKind.WILD_JUMP, site, together, address)
+            leave()
+        set_aside(warp, together, index.to(U32), U32(Reason.READY), U32(0))
+        remaining.value &= ~together
+
+
+def wait_until(op: Operands, condition: Value) -> None:
+    """For a meaning with `Trait.RETRIED`: unless the condition holds in all its lanes, try it again on a later turn.
+
+    The attempts that fail are struck from the counts and the trace, and take part in deadlock detection.
+    """
+    op.effects.successors.add(op.index)
+    op.effects.does |= Does.POLL
+    with when(op.lanes & ~ballot(condition) != 0):
+        op.warp.has_failed_poll = 1
+        set_aside(op.warp, op.active, U32(op.index), U32(Reason.POLLING), U32(op.index))
+        stop(op)

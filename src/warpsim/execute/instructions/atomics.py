@@ -1,0 +1,168 @@
+"""Atomic operations. A warp's lanes take their turns from the lowest up."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from warpsim.execute.definition import instruction
+from warpsim.execute.effects import Does
+from warpsim.execute.faulting import fault
+from warpsim.execute.instructions.memory import HINTS, ORDERINGS
+from warpsim.execute.ir.flow import each_lane, routine, when
+from warpsim.execute.ir.lanes import ballot, deinterleave, interleave, maximum, minimum
+from warpsim.execute.ir.memory import Variable, scratch
+from warpsim.execute.ir.values import F16, F32, F64, LANES, S32, S64, U16, U32, U64, U128, Type, Value, intrinsic, where
+from warpsim.execute.memory.access import GENERIC, address_of, is_in, within
+from warpsim.execute.memory.pieces import Address, pieces
+from warpsim.execute.memory.routines import begin, pack, passed, unpack
+from warpsim.execute.memory.transfer import word_count
+from warpsim.execute.operands import Operands, is_fixed
+from warpsim.execute.state import FaultKind, Warp
+from warpsim.trace import Space
+
+_BF16 = Type("bfloat", 16)  # computed as F32
+_TYPES = {"32": U32, "U32": U32, "S32": S32, "64": U64, "U64": U64, "S64": S64, "128": U128, "F32": F32, "F64": F64}
+_TYPES |= {f"{name}x{n}": type * n for name, type in [("F16", F16), ("BF16", _BF16), ("F32", F32)] for n in (2, 4, 8)}
+
+
+def _extreme(name: str, of_integers: Callable[[Value, Value], Value]) -> Callable[[Value, Value], Value]:
+    return lambda old, data: intrinsic(name, old, data) if old.type.kind == "f" else of_integers(old, data)
+
+
+_UPDATES: dict[str, Callable[[Value, Value], Value]] = {
+    "ADD": lambda old, data: old + data,
+    "MIN": _extreme("minimumnum", minimum),
+    "MAX": _extreme("maximumnum", maximum),
+    "INC": lambda old, limit: where(old >= limit, 0, old + 1),
+    "DEC": lambda old, limit: where((old == 0) | (old > limit), limit, old - 1),
+    "AND": lambda old, data: old & data,
+    "OR": lambda old, data: old | data,
+    "XOR": lambda old, data: old ^ data,
+    "EXCH": lambda old, data: data,
+}
+_COMPARING = ("CAS", "CAST")  # the second gives whether it stored, where the first gives the old value
+_SPACES = {"": GENERIC, "G": Space.GLOBAL, "S": Space.SHARED}
+
+
+class _Operation(NamedTuple):
+    name: str
+    type: Type
+    flushes: bool
+
+    def update(self, old: Value, data: Value) -> Value:
+        if self.type.kind in "us":
+            return _UPDATES[self.name](old.view(self.type), data.view(self.type))
+        if self.type.kind == "f" and self.type.bits > 16:
+            new = self._flush(_UPDATES[self.name](self._flush(old.view(self.type)), self._flush(data.view(self.type))))
+            return where(new != new, U32(0x7FFFFFFF).view(F32), new) if self.type.bits == 32 else new
+        if self.type.kind == "f":
+            new = _UPDATES[self.name](old.view(F16), data.view(F16))
+            return where(new != new, 0x7FFF, new.view(U16))
+        new = _UPDATES[self.name](*((bits.view(U16).to(U32) << 16).view(F32) for bits in (old, data)))
+        bits = new.view(U32)
+        return where(new != new, 0x7FFF, (bits + 0x7FFF + (bits >> 16 & 1) >> 16).to(U16))
+
+    def _flush(self, value: Value) -> Value:
+        return where(abs(value) < 2.0**-126, value * 0.0, value) if self.flushes else value
+
+
+@instruction(
+    *("ATOM", "ATOMG", "ATOMS", "RED", "REDG"),
+    modifiers=(_UPDATES, _COMPARING, _TYPES, ORDERINGS, HINTS, "SPIN", "POPC", "FTZ", "RN"),
+)
+def atomic(op: Operands) -> None:
+    """`ATOM P, R, [address], data`. RED has no results, and ATOMS only one of them."""
+    opcode = op.instruction.opcode
+    is_reduction = opcode.startswith("RED")
+    space = _SPACES[opcode.removeprefix("RED").removeprefix("ATOM")]
+    place = 0 if is_reduction else 1 if space is Space.SHARED else 2
+    name = "ADD" if op.has("POPC") else op.choice({name: name for name in (*_UPDATES, *_COMPARING)})
+    operation = _Operation(name, op.choice(_TYPES, U32), op.has("FTZ"))
+    words = word_count(operation.type.size)
+    data = [U32(1)] if op.has("POPC") else op.words(-1, words)
+    expected = op.words(-2, words) if name in _COMPARING else data
+    _note_effects(op, name, space, is_read=not is_reduction and not is_fixed(op[place - 1]))
+
+    address = address_of(op, place, space)
+    arguments = op.warp, U32(op.index), op.lanes, pack(data), pack(expected)
+    if space is GENERIC:
+        # Shared memory has no unit for these, so the instruction says that it failed and the compiler's loop follows.
+        reports_failure = not is_reduction and not is_fixed(op[0])
+        is_wide_arithmetic = operation.type.bits == 64 and name not in ("EXCH", *_COMPARING)
+        in_shared = not (reports_failure and (operation.type.kind not in "us" or is_wide_arithmetic))
+        results = _generic(operation, in_shared, reports_failure, *arguments, *passed(Space.GLOBAL, address))
+        if reports_failure:
+            op.write(0, ~is_in(Space.LOCAL, address) if in_shared else is_in(Space.GLOBAL, address))
+    else:
+        results = _perform(space, operation, *arguments, *passed(space, address))
+    if not is_reduction:
+        result = unpack(results)
+        op.write_words(place - 1, [result[0] != 0] if op.is_predicate(place - 1) else result)
+
+
+def _note_effects(op: Operands, name: str, space: Space | None, is_read: bool) -> None:
+    is_repeatable = name in ("CAS", "EXCH", "OR") or (name == "ADD" and not op.has("POPC") and is_fixed(op[-1]))
+    op.effects.does |= Does.ATOMIC | (Does.POLL if is_read and is_repeatable else Does.CHANGE)
+    if space is not Space.SHARED:
+        op.effects.does |= Does.ACCUMULATE | (Does.COMMUNICATE if is_read else Does.NOTHING)
+        if is_read:  # let every other warp have its turn at a queue before this one comes back for more
+            op.warp.slice_end = op.warp.attention = 0
+
+
+@routine
+def _perform(
+    space: Space,
+    operation: _Operation,
+    warp: Warp,
+    site: Value,
+    lanes: Value,
+    data: Value,
+    expected: Value,
+    *address: Value,
+) -> Value:
+    size = operation.type.size
+    bits = Type("u", 8 * size)
+    offsets, operands, comparands, results = (scratch(size * LANES) for _ in range(4))
+    operands.store(interleave(unpack(data)))
+    comparands.store(interleave(unpack(expected)))
+    results.fill(size * LANES)
+    for piece in pieces(begin(warp, site, lanes, space, size, address, is_write=True)):
+        offsets.store(piece.offsets)
+        for lane in each_lane(piece.lanes):
+            place = piece.host + (offsets + lane * 4).load(S32)
+            old, operand = place.load(bits), (operands + lane * size).load(bits)
+            if operation.name in _COMPARING:
+                matches = old == (comparands + lane * size).load(bits)
+                with when(matches):
+                    place.store(operand)
+                (results + lane * size).store(matches.to(bits) if operation.name == "CAST" else old)
+            else:
+                place.store(operation.update(old, operand))
+                (results + lane * size).store(old)
+    return pack(deinterleave(results.load(data.type), word_count(size)))
+
+
+@routine
+def _generic(
+    operation: _Operation,
+    in_shared: bool,
+    reports_failure: bool,
+    warp: Warp,
+    site: Value,
+    lanes: Value,
+    data: Value,
+    expected: Value,
+    *address: Value,
+) -> Value:
+    generic, results = Address(*address), Variable(data.type(0))
+    for space in (Space.GLOBAL, Space.SHARED) if in_shared else (Space.GLOBAL,):
+        reaching = lanes & ballot(is_in(space, generic))
+        with when(reaching != 0):
+            place = passed(space, within(space, generic))
+            results.value |= _perform(space, operation, warp, site, reaching, data, expected, *place)
+    if not reports_failure:
+        local = lanes & ballot(is_in(Space.LOCAL, generic))
+        with when(local != 0, rare=True):
+            fault(warp, FaultKind.LOCAL_ATOMIC, site, local)
+    return results.value

@@ -1,0 +1,81 @@
+"""Loads, stores and fences."""
+
+from __future__ import annotations
+
+from warpsim.execute.definition import instruction
+from warpsim.execute.effects import Does
+from warpsim.execute.ir.flow import FALSE
+from warpsim.execute.ir.lanes import ballot
+from warpsim.execute.ir.values import S8, S16, U8, U16, U32, U64, U128, Type, Value
+from warpsim.execute.memory.access import GENERIC, address_of, is_in, load, store
+from warpsim.execute.memory.transfer import word_count
+from warpsim.execute.operands import Operands
+from warpsim.sass.program import Address, Constant
+from warpsim.trace import Space
+
+WIDTHS = {"U8": U8, "S8": S8, "U16": U16, "S16": S16, "32": U32, "64": U64, "128": U128, "256": Type("u", 256)}
+SCOPES = ("CTA", "SM", "VC", "GPU", "SYS")
+# Memory here is sequentially consistent, so orderings and hints to the caches change no result.
+ORDERINGS = ("E", "STRONG", "WEAK", "MMIO", "CONSTANT", "PRIVATE", *SCOPES)
+HINTS = ("EF", "EN", "EL", "EU", "LU", "NA", "U", "LTC64B", "LTC128B", "LTC256B", "ENL2", "EFL2", "ELL2")
+
+_SPACES = {"": GENERIC, "G": Space.GLOBAL, "S": Space.SHARED, "L": Space.LOCAL}
+
+
+def _extended(words: list[Value], width: Type) -> list[Value]:
+    return [words[0].to(width).to(U32)] if width.kind == "s" else words
+
+
+def _data_operands(op: Operands, width: Type, first: int) -> list[tuple[int, int]]:
+    """Each operand that holds data and its number of words, lowest first. The widest access names two, high first."""
+    return [(first + 1, 4), (first, 4)] if width.bits == 256 else [(first, word_count(width.size))]
+
+
+@instruction("LD", "LDG", "LDS", "LDL", modifiers=(WIDTHS, ORDERINGS, HINTS))
+def load_memory(op: Operands) -> None:
+    space, width = _SPACES[op.instruction.opcode[2:]], op.choice(WIDTHS, U32)
+    place = next((i for i, operand in enumerate(op.instruction.operands) if isinstance(operand, Address)), 1)
+    lanes = op.lanes & ballot(op.predicate(-1)) if op.is_predicate(-1) else op.lanes
+    if op.has("STRONG", "MMIO") or space is Space.SHARED:
+        op.effects.does |= Does.POLL
+    if op.has("STRONG", "MMIO") and not op.has("CTA", "SM"):
+        op.effects.does |= Does.COMMUNICATE
+    words = _extended(load(op, space, address_of(op, place, space), width.size, lanes), width)
+    for i, count in _data_operands(op, width, int(op.is_predicate(0))):
+        op.write_words(i, words[:count])
+        del words[:count]
+
+
+@instruction("ST", "STG", "STS", "STL", modifiers=(WIDTHS, ORDERINGS, HINTS))
+def store_memory(op: Operands) -> None:
+    space, width = _SPACES[op.instruction.opcode[2:]], op.choice(WIDTHS, U32)
+    words = [word for i, count in _data_operands(op, width, 1) for word in op.words(i, count)]
+    store(op, space, address_of(op, 0, space), width.size, words)
+
+
+@instruction("LDC", "ULDC", "LDCU", modifiers=(WIDTHS,))
+def load_constant(op: Operands) -> None:
+    width, source = op.choice(WIDTHS, U32), op[1]
+    if not isinstance(source, Constant):
+        op.refuse()
+    op.write_words(0, _extended(op.constant(source, width.size), width))
+
+
+@instruction("QSPC", modifiers=("E", "G", "S", "L", "D"))
+def query_space(op: Operands) -> Value:
+    if op.has("D"):  # another block's shared memory, which only a cluster has
+        address_of(op, 2, GENERIC)
+        return FALSE
+    space = op.choice({"G": Space.GLOBAL, "S": Space.SHARED, "L": Space.LOCAL})
+    return is_in(space, address_of(op, 2, GENERIC))
+
+
+@instruction("MEMBAR", "ERRBAR", "CGAERRBAR", modifiers=("SC", "ALL", SCOPES))
+@instruction("FENCE", modifiers=("VIEW", "ASYNC", "S", "G", "T"))
+@instruction("CCTL", "CCTLL", modifiers=("E", "IVALL", "IV", "WB", "WBALL", "PF1", "PF2", "RML2", "DML2"))
+@instruction("DEPBAR", modifiers=("LE",))
+@instruction("NOP", "PMTRIG", "ACQBULK", "PREEXIT")
+def only_take_time(op: Operands) -> None:
+    """Every access is complete when its instruction is, and launches never overlap."""
+    for i in range(len(op)):
+        op.suffixes(i)

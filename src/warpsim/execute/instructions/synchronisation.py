@@ -1,0 +1,155 @@
+"""Waiting for other lanes and for other warps."""
+
+from __future__ import annotations
+
+from enum import IntEnum
+
+from warpsim.execute import barriers, control
+from warpsim.execute.definition import Trait, instruction
+from warpsim.execute.divergence import set_aside
+from warpsim.execute.effects import Does
+from warpsim.execute.faulting import fault
+from warpsim.execute.ir.flow import FALSE, TRUE, break_if, leave, loop, routine, when
+from warpsim.execute.ir.lanes import ALL_LANES, ballot, count_ones, minimum, trailing_zeros
+from warpsim.execute.ir.memory import Variable
+from warpsim.execute.ir.values import LANES, U32, Value, where
+from warpsim.execute.operands import Operands
+from warpsim.execute.recording import record_value
+from warpsim.execute.state import BARRIERS, FaultKind, Reason, Warp
+from warpsim.sass.program import File, Immediate, Register, Target
+
+_CONVERGENCE_HINTS = ("RECONVERGENT", "RELIABLE")
+
+
+class Vote(IntEnum):
+    POPC = 0
+    AND = 1
+    OR = 2
+
+
+def _is_convergence_register(op: Operands, i: int) -> bool:
+    operand = op[i]
+    return isinstance(operand, Register) and operand.file is File.CONVERGENCE and operand.index < 16
+
+
+def _convergence_register(op: Operands, i: int) -> int:
+    operand = op[i]
+    return operand.index if isinstance(operand, Register) and _is_convergence_register(op, i) else op.refuse()
+
+
+def _first_lane(op: Operands, value: Value) -> Value:
+    return value[minimum(trailing_zeros(op.lanes), LANES - 1)]
+
+
+@instruction("BSSY", modifiers=_CONVERGENCE_HINTS)
+def expect_convergence(op: Operands) -> None:
+    op.target(1)  # only a hint: lanes meet wherever the BSYNC is
+    op.warp.convergence[_convergence_register(op, 0)] = op.lanes
+
+
+@instruction("BREAK", modifiers=_CONVERGENCE_HINTS)
+def leave_convergence(op: Operands) -> None:
+    lanes = op.lanes & ballot(op.predicate(0)) if op.is_predicate(0) else op.lanes
+    op.warp.convergence[_convergence_register(op, -1)] &= ~lanes
+
+
+@instruction("BSYNC", modifiers=_CONVERGENCE_HINTS, traits=Trait.CONTROL)
+def converge(op: Operands) -> None:
+    register, lanes = _convergence_register(op, -1), op.lanes
+    expected = op.warp.convergence[register] & op.warp.live
+    control.leave_registers(op)
+    with when((expected & ~lanes != 0) & (expected & lanes != 0)):
+        control.wait(op, lanes, Reason.CONVERGENCE, register)
+        control.stop(op)
+
+
+@instruction("BMOV", modifiers=("32", "CLEAR"))
+def move_convergence_register(op: Operands) -> Value | None:
+    """Functions save and restore the registers that their callers are using."""
+    registers, is_performed = op.warp.convergence, op.lanes != 0
+    if _is_convergence_register(op, 0):
+        target = _convergence_register(op, 0)
+        registers[target] = where(is_performed, _first_lane(op, op.u32(1)), registers[target])
+        return None
+    source = _convergence_register(op, 1)
+    lanes = registers[source]
+    if op.has("CLEAR"):
+        registers[source] = where(is_performed, 0, lanes)
+    return lanes
+
+
+@instruction("WARPSYNC", modifiers=("ALL", "EXCLUSIVE", "COLLECTIVE"), traits=Trait.CONTROL)
+def synchronise_lanes(op: Operands) -> None:
+    if op.has("COLLECTIVE") and not isinstance(op[-1], Target):
+        op.refuse()
+    masks, lanes = U32(ALL_LANES) if op.has("ALL") else op.u32(0), op.lanes
+    is_alone = ballot(masks & op.warp.live == lanes) & lanes == lanes
+    control.leave_registers(op)
+    with when(~is_alone, rare=True):
+        _wait_by_mask(op.warp, U32(op.index + 1), lanes, masks.spread())
+        control.stop(op)
+
+
+@routine
+def _wait_by_mask(warp: Warp, pc: Value, lanes: Value, masks: Value) -> None:
+    remaining = Variable(lanes)
+    with loop():
+        break_if(remaining.value == 0)
+        mask = masks[trailing_zeros(remaining.value)]
+        together = remaining.value & ballot(masks == mask)
+        set_aside(warp, together, pc, U32(Reason.WARP_SYNC), mask)
+        remaining.value &= ~together
+
+
+@instruction("ENDCOLLECTIVE")
+def end_collective(op: Operands) -> None:
+    """The lanes that WARPSYNC.COLLECTIVE gathered simply stay together."""
+
+
+@instruction("BAR", modifiers=("SYNC", "ARV", "RED", Vote, "DEFER_BLOCKING"), traits=Trait.CONTROL)
+def barrier(op: Operands) -> None:
+    """`BAR barrier, threads, vote`. One register may hold both numbers, with the threads in its high half."""
+    numbers = [i for i in range(len(op)) if not op.is_predicate(i)]
+    identity = _first_lane(op, op.u32(0)) & (BARRIERS - 1)
+    threads = _first_lane(op, op.u32(1)) if len(numbers) > 1 else U32(0)
+    if len(numbers) > 1 and not isinstance(op[0], Immediate) and not isinstance(op[1], Immediate):
+        threads >>= 16
+    threads &= 0xFFF
+    lanes, warp, site = op.lanes, op.warp, U32(op.index)
+    votes = lanes & ballot(op.predicate(-1)) if op.has("RED") else None
+    op.effects.does |= Does.CHANGE
+    control.leave_registers(op)
+    if op.guard is not None or not all(isinstance(op[i], Immediate) for i in numbers):
+        record_value(warp, site, lanes, identity.spread(), threads)
+    if votes is not None:
+        warp.barrier_operation = op.choice(Vote)
+        warp.block.votes[identity] += count_ones(votes)
+        warp.block.voters[identity] += count_ones(lanes)
+    with when(lanes != 0):
+        _reach_barrier(op.has("ARV"), warp, site, lanes, threads << barriers.IDENTITY_BITS | identity)
+        control.stop(op)
+
+
+@routine
+def _reach_barrier(only_arrives: bool, warp: Warp, site: Value, lanes: Value, request: Value) -> None:
+    threads = request >> barriers.IDENTITY_BITS
+    with when(threads % LANES != 0, rare=True):
+        fault(warp, FaultKind.BAD_BARRIER, site, lanes, threads)
+        leave()
+    if only_arrives:
+        barriers.arrive(warp, request, FALSE)
+        return
+    with when(lanes == warp.live):
+        barriers.arrive(warp, request, TRUE)
+        leave()
+    set_aside(warp, lanes, site + 1, U32(Reason.BARRIER), request)
+
+
+@instruction("B2R", modifiers=("RESULT",))
+def read_barrier_vote(op: Operands) -> Value:
+    if not op.has("RESULT"):
+        op.refuse()
+    votes = op.warp.barrier_votes
+    if len(op) > 1:
+        op.write(1, where(op.warp.barrier_operation == Vote.AND, votes == op.warp.barrier_voters, votes != 0))
+    return votes

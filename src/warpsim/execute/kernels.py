@@ -1,0 +1,112 @@
+"""Programs as loaded machine code of the host, compiled once and kept on disk."""
+
+from __future__ import annotations
+
+import ctypes
+import threading
+from collections.abc import Callable
+from functools import cache, lru_cache
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from warpsim import cache as disk
+from warpsim.execute import scheduler
+from warpsim.execute.effects import Does
+from warpsim.execute.ir import jit
+from warpsim.execute.ir.flow import define_routine
+from warpsim.execute.ir.values import U64
+from warpsim.execute.registers import place_of
+from warpsim.execute.state import Worker
+from warpsim.execute.translation import ENTRY_TABLE, translate
+from warpsim.sass.program import File, Program
+
+_KERNELS_KEPT = 256
+_lock = threading.Lock()
+
+
+class _Compiled(msgspec.Struct, frozen=True):
+    unit: jit.Unit
+    routines: dict[str, jit.Unit]
+    scheduler: list[str]  # the names of `prepare`, `advance` and `dismiss`
+    does: int
+    registers: int
+    undefined_offsets: list[int]
+    spin_starts: list[int]
+
+
+class Kernel:
+    def __init__(self, program: Program, compiled: _Compiled) -> None:
+        self._library = _linker().load(compiled.unit, ENTRY_TABLE, compiled.routines)
+        self.entries = int(self._library[ENTRY_TABLE])
+        self.does, self.registers = Does(compiled.does), compiled.registers
+        self.undefined_offsets = np.array(compiled.undefined_offsets, np.uint32)
+        self.spin_starts = np.zeros(len(program.instructions) + 1, np.uint8)
+        self.spin_starts[compiled.spin_starts] = 1
+        prepare, advance, dismiss = (_linker().routine(name, compiled.routines) for name in compiled.scheduler)
+        # ctypes releases the GIL for the length of each call.
+        self.prepare: Callable[[int], None] = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(prepare)
+        self.advance: Callable[[int, int], None] = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_uint64)(advance)
+        self.dismiss: Callable[[int], None] = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(dismiss)
+
+
+class _Same:
+    """Makes a program a key, by its identity or by a digest of it."""
+
+    def __init__(self, program: Program, key: object) -> None:
+        self.program, self.key = program, key
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Same) and self.key == other.key
+
+
+def kernel_for(program: Program, *, check: bool) -> Kernel:
+    with _lock:
+        return _by_identity(_Same(program, id(program)), check)
+
+
+@lru_cache(_KERNELS_KEPT)
+def _by_identity(same: _Same, check: bool) -> Kernel:
+    key = disk.key("kernel", _engine_key(), msgspec.msgpack.encode(same.program), check)
+    return _by_content(_Same(same.program, key), check)
+
+
+@lru_cache(_KERNELS_KEPT)
+def _by_content(same: _Same, check: bool) -> Kernel:
+    stored = disk.remember(str(same.key), lambda: msgspec.msgpack.encode(_compile(same.program, check)))
+    return Kernel(same.program, msgspec.msgpack.decode(stored, type=_Compiled))
+
+
+def _compile(program: Program, check: bool) -> _Compiled:
+    translation, worker = translate(program, check=check), Worker("")
+    names = [
+        define_routine(scheduler.prepare, worker),
+        define_routine(scheduler.advance, worker, U64(0)),
+        define_routine(scheduler.dismiss, worker),
+    ]
+    # Predicates are cleared with the rest of a warp's state.
+    undefined = [slot for slot in translation.undefined if slot[0] in (File.REGISTER, File.UNIFORM)]
+    return _Compiled(
+        unit=jit.Unit(jit.assemble(translation.text, thorough=False), tuple(sorted(translation.routines))),
+        routines=jit.assemble_routines([*translation.routines, *names]),
+        scheduler=names,
+        does=translation.does.value,
+        registers=translation.registers,
+        undefined_offsets=sorted(place_of(slot)[0] for slot in undefined),
+        spin_starts=translation.spin_starts,
+    )
+
+
+@cache
+def _engine_key() -> str:
+    package = Path(__file__).parent
+    return disk.key(disk.source_digest(package), (package.parent / "trace.py").read_bytes(), jit.host_key())
+
+
+@cache
+def _linker() -> jit.Linker:
+    return jit.Linker()

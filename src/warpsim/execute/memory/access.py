@@ -1,0 +1,99 @@
+"""Memory as an instruction's meaning uses it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Final
+
+from warpsim.execute.effects import Does
+from warpsim.execute.ir.flow import routine, when
+from warpsim.execute.ir.lanes import ballot, in_mask, split
+from warpsim.execute.ir.memory import Variable
+from warpsim.execute.ir.values import LANES, U32, U64, Value, where
+from warpsim.execute.memory import routines
+from warpsim.execute.memory.pieces import Address
+from warpsim.execute.memory.regions import LOCAL_WINDOW, SHARED_WINDOW
+from warpsim.execute.memory.routines import pack, passed, unpack
+from warpsim.execute.memory.transfer import word_count
+from warpsim.execute.operands import Operands
+from warpsim.execute.state import Warp
+from warpsim.sass import program
+from warpsim.trace import Space
+
+GENERIC: Final = None  # in place of a space: each lane's address says which
+
+_SCALES = {"X4": 4, "X8": 8, "X16": 16}
+
+
+def address_of(op: Operands, i: int, space: Space | None) -> Address:
+    operand = op[i]
+    if not isinstance(operand, program.Address):
+        op.refuse()
+    base, uniform = operand.base, operand.uniform
+    suffixes = base.suffixes if base else ()
+    if unknown := set(suffixes) - {"64", "U32", *_SCALES} | set(uniform.suffixes if uniform else ()) - {"64"}:
+        op.refuse(f"the address suffix .{unknown.pop()}")
+    low = op.register(base) if base else U32(0)
+    for suffix in suffixes:
+        low = low * _SCALES[suffix] if suffix in _SCALES else low
+    if space not in (Space.GLOBAL, GENERIC):
+        return Address.narrow(low + ((op.register(uniform) if uniform else U32(0)) + operand.offset))
+    offset = U64(operand.offset)
+    if uniform:
+        offset += op.registers.join(op.register(uniform), op.register(uniform, 1))
+    return Address(low, op.register(base, 1) if base and "U32" not in suffixes else U32(0), offset)
+
+
+def load(op: Operands, space: Space | None, address: Address, size: int, lanes: Value | None = None) -> list[Value]:
+    """Each lane's words; fewer than four bytes are extended with zeros. Only `lanes` take part, if given."""
+    arguments = size, op.warp, U32(op.index), op.lanes if lanes is None else lanes
+    if space is GENERIC:
+        return unpack(_load_generic(*arguments, *passed(Space.GLOBAL, address)))
+    return unpack(routines.load(space, *arguments, *passed(space, address)))
+
+
+def store(
+    op: Operands, space: Space | None, address: Address, size: int, words: Sequence[Value], lanes: Value | None = None
+) -> None:
+    op.effects.does |= Does.CHANGE
+    arguments = size, op.warp, U32(op.index), op.lanes if lanes is None else lanes, pack(words)
+    if space is GENERIC:
+        _store_generic(*arguments, *passed(Space.GLOBAL, address))
+    else:
+        routines.store(space, *arguments, *passed(space, address))
+
+
+def is_in(space: Space, address: Address) -> Value:
+    """For each lane, whether its generic address lies in a space."""
+    _, high = split(address.whole())
+    if space is Space.GLOBAL:
+        return (high != SHARED_WINDOW) & (high != LOCAL_WINDOW)
+    return high == (SHARED_WINDOW if space is Space.SHARED else LOCAL_WINDOW)
+
+
+def within(space: Space, generic: Address) -> Address:
+    return generic if space is Space.GLOBAL else Address.narrow(generic.low + generic.offset.to(U32))
+
+
+def each_space(lanes: Value, generic: Address) -> Iterator[tuple[Space, Value, tuple[Value, ...]]]:
+    """The spaces that a generic access reaches, each with its lanes and its address as a routine's arguments."""
+    for space in Space.GLOBAL, Space.SHARED, Space.LOCAL:
+        reaching = lanes & ballot(is_in(space, generic))
+        with when(reaching != 0):
+            yield space, reaching, passed(space, within(space, generic))
+
+
+@routine
+def _load_generic(size: int, warp: Warp, site: Value, lanes: Value, *generic: Value) -> Value:
+    results = [Variable((U32 * LANES)(0)) for _ in range(word_count(size))]
+    for space, reaching, address in each_space(lanes, Address(*generic)):
+        words = unpack(routines.load(space, size, warp, site, reaching, *address))
+        for result, word in zip(results, words, strict=True):
+            result.value = where(in_mask(reaching), word, result.value)
+    return pack([result.value for result in results])
+
+
+@routine
+def _store_generic(size: int, warp: Warp, site: Value, lanes: Value, data: Value, *generic: Value) -> None:
+    for space, reaching, address in each_space(lanes, Address(*generic)):
+        routines.store(space, size, warp, site, reaching, data, *address)

@@ -1,0 +1,122 @@
+"""Writing the trace, in the formats of `warpsim.trace`."""
+
+from __future__ import annotations
+
+from warpsim import trace
+from warpsim.execute.ir.flow import leave, routine, when
+from warpsim.execute.ir.lanes import ballot, concatenate, join, lane_index, minimum, trailing_zeros
+from warpsim.execute.ir.memory import Field, Pointer, Record, Variable, perform
+from warpsim.execute.ir.values import BOOL, LANES, S32, S64, U32, U64, Value, call, emit, where
+from warpsim.execute.state import FaultKind, Log, Warp, Worker
+from warpsim.trace import Space
+
+_LARGEST_STRIDE = 1 << 25  # so that 32 lanes of it cannot wrap around
+
+
+class Run(Record):
+    first = Field(U32)
+    count = Field(U32)
+    lanes = Field(U32)
+
+
+class TracedWarp(Record):
+    """A finished warp, and how many bytes it has added to each of its worker's logs."""
+
+    block = Field(S64)
+    executed = Field(S64)
+    runs = Field(S64)
+    accesses = Field(S64)
+    waits = Field(S64)
+
+
+def extend(worker: Worker, log: Log, size: Value | int) -> Pointer:
+    """Room for `size` more bytes. If the host has none, that is a fault, and the calling routine returns."""
+    used = log.used
+    with when(used + size > log.capacity, rare=True), when(~_grow(worker, log, used + size)):
+        leave()
+    log.used = used + size
+    return log.data + used
+
+
+@routine
+def _grow(worker: Worker, log: Log, needed: Value) -> Value:
+    capacity = 2 * needed + 256
+    data = call("realloc", U64, log.data.address, capacity)
+    with when(data == 0):
+        worker.fault.kind = FaultKind.OUT_OF_MEMORY
+        leave(BOOL(False))
+    log.data, log.capacity = Pointer.at(data), capacity
+    return BOOL(True)
+
+
+def release(log: Log) -> None:
+    perform("free", log.data)
+
+
+def is_recorded(warp: Warp, space: Space) -> Value:
+    return warp.recorded_spaces & 1 << space != 0
+
+
+@routine
+def record_run(warp: Warp, first: Value, position: Value, count: Value, lanes: Value) -> None:
+    count = minimum(count, warp.grid.record_limit.view(S64) - position)
+    with when(count <= 0):
+        leave()
+    log = warp.runs
+    with when(log.used != 0):
+        last = Run((log.data + (log.used - Run.size)).name)
+        with when((last.lanes == lanes) & (last.first + last.count == first)):
+            last.count += count.to(U32)
+            leave()
+    run = Run(extend(warp.worker, log, Run.size).name)
+    run.first, run.count, run.lanes = first, count, lanes
+
+
+@routine
+def record_access(warp: Warp, site: Value, lanes: Value, kind: Value, low: Value, high: Value, offset: Value) -> None:
+    """`kind` is bytes << 16 | space << 8. Lane i's address is high[i] << 32 | low[i], plus the offset."""
+    position = (warp.origin + site.to(S64)).view(U64)
+    with when((lanes == 0) | (position >= warp.grid.record_limit)):
+        leave()
+    heading = [position << 32 | lanes.to(U64), site.to(U64) << 32 | kind.to(U64)]
+    first, others = trailing_zeros(lanes), lanes & (lanes - 1)
+    second = where(others == 0, first, trailing_zeros(others))
+    low_first, high_first = low[first], high[first]
+    stride = Variable((low[second] - low_first).view(S32))
+    with when(second - first > 1, rare=True):
+        stride.value = emit(S32, f"sdiv {stride.value}, {(second - first).name}")
+    step = stride.value
+    fits = (low - low_first == (lane_index() - first) * step) & (high == high_first) & ((low ^ low_first) < 1 << 31)
+    with when((ballot(fits) & lanes == lanes) & (abs(step).view(U32) < _LARGEST_STRIDE)):
+        base = join(low_first, high_first) + offset - first.to(U64) * step.to(S64)
+        words = [heading[0], heading[1] | trace.AFFINE, base, step.to(U64)]
+        extend(warp.worker, warp.accesses, 8 * trace.AFFINE_WORDS).store(concatenate(words))
+        leave()
+    record = extend(warp.worker, warp.accesses, 8 * trace.SCATTERED_WORDS)
+    record.store(concatenate([heading[0], heading[1] | trace.SCATTERED]))
+    (record + 16).store(join(low, high) + offset)
+
+
+def record(
+    warp: Warp, site: Value, lanes: Value, space: Space, size: int, low: Value, high: Value, offset: Value
+) -> None:
+    with when(is_recorded(warp, space), rare=True):
+        record_access(warp, site, lanes, U32(size << 16 | space << 8), low.spread(LANES), high.spread(LANES), offset)
+
+
+@routine
+def record_value(warp: Warp, site: Value, lanes: Value, low: Value, high: Value) -> None:
+    record(warp, site, lanes, Space.VALUE, 0, low, high, U64(0))
+
+
+@routine
+def hand_over(warp: Warp) -> None:
+    """Move a finished warp's records to its worker, where those of its block's other warps are."""
+    worker = warp.worker
+    row = TracedWarp(extend(worker, worker.traced_warps, TracedWarp.size).name)
+    row.block, row.executed = warp.block.index, warp.origin + warp.pc.to(S64)
+    for name in ("runs", "accesses", "waits"):
+        own: Log = getattr(warp, name)
+        setattr(row, name, own.used)
+        extend(worker, getattr(worker, name), own.used).copy_from(own.data, own.used)
+        own.used = 0

@@ -1,0 +1,130 @@
+"""A worker's loop: resident blocks take turns in a fixed order, and so do the warps of each."""
+
+from __future__ import annotations
+
+from warpsim.execute.barriers import warp_of
+from warpsim.execute.ir.flow import FALSE, TRUE, break_if, count, each_lane, loop, when
+from warpsim.execute.ir.lanes import ALL_LANES, minimum
+from warpsim.execute.ir.memory import Variable
+from warpsim.execute.ir.values import LANES, S64, U8, U32, U64, Value, where
+from warpsim.execute.recording import hand_over, release
+from warpsim.execute.state import Block, Detail, FaultKind, Log, Status, Warp, Worker
+from warpsim.execute.turns import position_of, take_turn
+from warpsim.trace import Space
+
+_TRAFFIC = 1 << Space.GLOBAL | 1 << Space.LOCAL
+_LOG_BYTES_A_CALL = 8 << 20
+
+
+def _slot(worker: Worker, index: Value) -> Block:
+    return Block((worker.slots + index.to(U64) * worker.grid.block_bytes).name)
+
+
+def prepare(worker: Worker) -> None:
+    """Link up slots that start as zeros. Each holds a block, its warps with their stacks, and its shared memory."""
+    grid = worker.grid
+    for slot in count(worker.slot_count):
+        block = _slot(worker, slot)
+        block.warps = block + grid.warps_offset
+        block.shared, block.shadow = block + grid.shared_offset, block + grid.shadow_offset
+        for index in count(grid.warps):
+            warp = warp_of(grid, block, index)
+            warp.worker, warp.grid, warp.block, warp.index = worker, grid, block, index
+            warp.constants, warp.shared, warp.stack = grid.constants, block.shared, warp + grid.stack_offset
+
+
+def dismiss(worker: Worker) -> None:
+    for slot in count(worker.slot_count):
+        for index in count(worker.grid.warps):
+            _release_logs(warp_of(worker.grid, _slot(worker, slot), index))
+    _release_logs(worker)
+
+
+def _release_logs(owner: Warp | Worker) -> None:
+    for name, member in owner.members.items():
+        if getattr(member, "kind", None) is Log:
+            release(getattr(owner, name))
+
+
+def advance(worker: Worker, budget: Value) -> None:
+    """Work until the queue is done, a fault occurs, `budget` instructions have run or the logs want emptying."""
+    stop = worker.effort + budget
+    with loop():
+        block = _slot(worker, worker.next_slot)
+        with when((block.live_warps == 0) & (worker.queue_next < worker.queue_end)):
+            _start(worker, block)
+        with when(block.live_warps != 0):
+            _watch_for_deadlock(worker, has_progressed=_give_turns(worker, block))
+            with when((block.live_warps == 0) | _has_shown_enough(worker, block)):
+                _finish(worker, block)
+        worker.next_slot = where(worker.next_slot + 1 == worker.slot_count, 0, worker.next_slot + 1)
+        break_if((worker.fault.kind != FaultKind.NONE) | (worker.effort >= stop))
+        break_if((worker.occupied == 0) & (worker.queue_next == worker.queue_end))
+        break_if(worker.printed.used + where(worker.slot_count > 1, worker.accesses.used, 0) > _LOG_BYTES_A_CALL)
+
+
+def _start(worker: Worker, block: Block) -> None:
+    """Whatever a kernel could read before writing it starts as zero, so that no result depends on an earlier block."""
+    grid, place = worker.grid, worker.queue_next
+    worker.queue_next, worker.occupied = place + 1, worker.occupied + 1
+    block.fill(Block.members["shared"].offset)
+    block.index = place
+    with when(worker.queue.address != 0):
+        block.index = (worker.queue + place * 8).load(U64)
+    with when(worker.queue_detail.address != 0):
+        block.detail = (worker.queue_detail + place).load(U8)
+    rest = block.index
+    for axis in range(3):
+        extent = grid.shape[axis].to(U64)
+        block.coordinates[axis], rest = rest % extent, rest // extent
+    block.live_warps = ~(U32(ALL_LANES) << grid.warps)
+    with when(grid.block_bytes != grid.shared_offset):
+        block.shared.fill(grid.block_bytes - grid.shared_offset)
+    spaces = where(block.detail == Detail.EVERYTHING, ALL_LANES, where(block.detail == Detail.TRAFFIC, _TRAFFIC, 0))
+    for index in count(grid.warps):
+        warp = warp_of(grid, block, index)
+        warp.fill(Warp.members["worker"].offset)
+        warp.active = warp.live = ~(U32(ALL_LANES) << minimum(grid.threads - index * LANES, LANES))
+        warp.status, warp.recorded_spaces = Status.RUNNABLE, spaces
+        for register in count(grid.undefined_count):
+            (warp + (grid.undefined_registers + register * 4).load(U32)).store((U32 * LANES)(0))
+        with when(grid.stack_bytes != 0):
+            warp.stack.fill(grid.stack_bytes * LANES)
+
+
+def _give_turns(worker: Worker, block: Block) -> Value:
+    """Whether any warp got further."""
+    grid, before, live = worker.grid, worker.counts.warp_instructions, block.live_warps
+    has_changed = Variable(FALSE)
+    for index in each_lane(live):
+        warp = warp_of(grid, block, index)
+        with when(warp.status == Status.RUNNABLE):
+            take_turn(warp)
+            has_changed.value |= warp.status != Status.RUNNABLE
+        break_if(worker.fault.kind != FaultKind.NONE)
+    return has_changed.value | (worker.counts.warp_instructions != before)
+
+
+def _watch_for_deadlock(worker: Worker, has_progressed: Value) -> None:
+    """After one round in which nothing happened, lanes stop waiting to converge. After three there is no hope."""
+    worker.idle_slots = idle = where(has_progressed, 0, worker.idle_slots + 1)
+    worker.is_stalled = idle >= worker.occupied
+    with when((idle > 3 * worker.occupied) & (worker.fault.kind == FaultKind.NONE), rare=True):
+        worker.fault.kind = FaultKind.DEADLOCK
+
+
+def _has_shown_enough(worker: Worker, block: Block) -> Value:
+    grid, result = worker.grid, Variable(FALSE)
+    with when((grid.abandon_at != 0) & (block.detail == Detail.TRAFFIC)):
+        result.value = TRUE
+        for index in each_lane(block.live_warps):
+            result.value &= position_of(warp_of(grid, block, index)) >= grid.abandon_at.view(S64)
+    return result.value
+
+
+def _finish(worker: Worker, block: Block) -> None:
+    block.live_warps = 0
+    worker.occupied, worker.finished, worker.effort_at_finish = worker.occupied - 1, worker.finished + 1, worker.effort
+    with when(block.detail != Detail.NOTHING):
+        for index in count(worker.grid.warps):
+            hand_over(warp_of(worker.grid, block, index))

@@ -1,0 +1,50 @@
+"""Finding the loops that only wait: each pass does nothing but look at memory and decide whether to look again.
+
+A failed pass of such a loop gives up the warp's turn and is struck from the counts and the trace. If every warp is in
+one, the launch is deadlocked. Any other waiting loop still ends, since warps take turns, but all its passes count.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from warpsim.execute.effects import Does, Effects, Slot
+
+_LONGEST = 96  # instructions
+
+
+class Spin(NamedTuple):
+    first: int
+    last: int  # the branch back
+    is_lock: bool
+    polls: tuple[int, ...]
+
+
+def find_spins(effects: Mapping[int, Effects]) -> tuple[Spin, ...]:
+    spins = []
+    for last, effect in effects.items():
+        for first in effect.successors:
+            body = range(first, last + 1)
+            if 1 < len(body) <= _LONGEST and all(i in effects for i in body) and (polls := _polls(effects, body)):
+                spins.append(Spin(first, last, any(Does.ATOMIC in effects[i].does for i in polls), polls))
+    return tuple(spins)
+
+
+def _polls(effects: Mapping[int, Effects], body: range) -> tuple[int, ...]:
+    """The reads that decide the loop's branches, if nothing that one pass hands to the next does."""
+    if any(effects[i].does & (Does.CHANGE | Does.READ_CLOCK | Does.JUMP_ANYWHERE) for i in body):
+        return ()
+    deciding: set[Slot] = set()
+    polls = []
+    for i in reversed(body):
+        effect = effects[i]
+        is_leaving = i == body[-1] or any(successor not in body for successor in effect.successors)
+        skipped = [j for successor in effect.successors for j in range(i + 1, successor) if j in body]
+        is_skipping_poll = any(j in polls for j in skipped)
+        if is_leaving or is_skipping_poll or effect.writes & deciding:
+            is_poll = Does.POLL in effect.does
+            # A guarded poll leaves its register alone for the lanes that never look, pass after pass.
+            deciding = deciding - (effect.writes if is_poll else effect.replaces) | effect.reads
+            polls += [i] * is_poll
+    return () if any(effects[i].writes & deciding for i in body) else tuple(polls)
