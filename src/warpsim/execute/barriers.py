@@ -43,7 +43,11 @@ def _open_if_complete(grid: Grid, block: Block, barrier: Value) -> None:
         leave()
     for index in each_lane(block.waiting[barrier]):
         warp = warp_of(grid, block, index)
-        warp.status, warp.barrier_votes, warp.barrier_voters = Status.RUNNABLE, block.votes[barrier], block.voters[barrier]
+        warp.status, warp.barrier_votes, warp.barrier_voters = (
+            Status.RUNNABLE,
+            block.votes[barrier],
+            block.voters[barrier],
+        )
         with when(warp.active == 0):
             wake(warp, Reason.BARRIER)
     block.arrived[barrier] = block.waiting[barrier] = block.votes[barrier] = block.voters[barrier] = 0

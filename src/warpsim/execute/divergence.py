@@ -88,7 +88,10 @@ def activate_next(warp: Warp) -> Value:
                 warp.convergence[detail] = expected & ~arrived
                 _activate(warp, group, arrived)
                 leave(TRUE)
-        with when(reason == Reason.WARP_SYNC), when(detail & warp.live & ~waiting_for(warp, Reason.WARP_SYNC, detail) == 0):
+        with (
+            when(reason == Reason.WARP_SYNC),
+            when(detail & warp.live & ~waiting_for(warp, Reason.WARP_SYNC, detail) == 0),
+        ):
             for other in groups(warp):
                 with when((other.reason == Reason.WARP_SYNC) & (other.detail == detail)):
                     other.reason, other.detail = Reason.READY, 0

@@ -63,6 +63,7 @@ class Fault(Record):
     is_write = Field(U32)
     other_instruction = Field(U32)  # of a race
     other_thread = Field(U32)
+    other_is_write = Field(U32)
 
 
 class Log(Record):

@@ -84,7 +84,9 @@ def _global_pieces(access: Access) -> Iterator[Piece]:
         within = (address - region.start).view(S64)
         offsets = where(in_mask(lanes), low - low_first, 0).view(S32)
         lowest, highest = _clamp(-within), _clamp(region.bytes.view(S64) - access.size - within)
-        outside = where(within.view(U64) >= region.bytes, lanes, lanes & ballot((offsets < lowest) | (offsets > highest)))
+        outside = where(
+            within.view(U64) >= region.bytes, lanes, lanes & ballot((offsets < lowest) | (offsets > highest))
+        )
         misaligned = lanes & ballot((offsets + address.to(U32)) & (access.size - 1) != 0)
         with when(outside | misaligned != 0, rare=True):
             access.fail(outside, misaligned)

@@ -1,0 +1,144 @@
+"""A launch's device memory: its buffers, the module's variables and the constant banks."""
+
+from __future__ import annotations
+
+import struct
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from warpsim.execute import driver, externals
+from warpsim.execute.launch import Buffer, Launch
+from warpsim.execute.memory.constant import bank_count
+from warpsim.execute.memory.regions import PAGE_BITS, REGION_BITS, Sharing
+from warpsim.execute.state import BANK_BYTES, CONSTANT_BANKS, Region
+from warpsim.sass.program import INSTRUCTION_BYTES, Target
+
+Bytes = NDArray[np.uint8]
+
+_ALIGNMENT = 256
+_LARGE = 1 << 20  # cudaMalloc starts anything of this size on a page of its own
+_LARGE_ALIGNMENT = 2 << 20
+_WORKSPACE_BYTES = 256
+_LONGEST_STRING = 4096
+
+
+@dataclass(frozen=True)
+class Allocation:
+    name: str
+    start: int  # a device address
+    data: Bytes
+
+    @property
+    def addresses(self) -> range:
+        return range(self.start, self.start + self.data.size)
+
+
+def host_address(array: NDArray[np.generic]) -> int:
+    return int(array.__array_interface__["data"][0])
+
+
+class DeviceMemory:
+    """Every allocation has a region of the address space to itself, so an overrun never lands in another."""
+
+    def __init__(self, launch: Launch, *, in_place: bool) -> None:
+        self._launch, self._in_place = launch, in_place
+        self._rows = [(0, 0, 0, 0, 0, Sharing.IN_PLACE)]
+        self._packed_end = 0
+        self._copies: list[Bytes] = []
+        self.allocations: list[Allocation] = []
+        self._variables: dict[str, Allocation] = {}
+        self.constants = np.zeros(bank_count(launch.program) * BANK_BYTES + _ALIGNMENT, np.uint8)
+        self.bank_bytes = np.zeros(CONSTANT_BANKS, np.uint32)
+        self.buffers = self._map_buffers([argument for argument in launch.arguments if isinstance(argument, Buffer)])
+        self._load_module()
+        self._pass_arguments()
+        self.regions = np.array([*self._rows, self._rows[0]], Region.dtype)
+
+    def copy_back_symbols(self) -> None:
+        for name, array in self._launch.symbols.items():
+            if self._in_place and array.flags.writeable:
+                array[:] = self._variables[name].data[: array.size]
+
+    def string_at(self, address: int) -> str | None:
+        for allocation in self.allocations:
+            if address in allocation.addresses:
+                text = allocation.data[address - allocation.start :][:_LONGEST_STRING].tobytes()
+                return text.partition(b"\0")[0].decode(errors="replace")
+        return None
+
+    def _map(self, host: int, size: int, *, may_write: bool = True) -> int:
+        """Within their regions, allocations lie as they would if packed together, which is what the caches see."""
+        offset = driver.round_up(self._packed_end, _LARGE_ALIGNMENT if size >= _LARGE else _ALIGNMENT) % (1 << 32)
+        self._packed_end = offset + size
+        start = (len(self._rows) << REGION_BITS) + offset
+        if may_write:
+            self._rows.append((start, size, host, 0, 0, Sharing.IN_PLACE))
+        else:
+            # The operating system supplies only the pages of the copy that get touched.
+            copy, pages = np.empty(size, np.uint8), np.zeros((size >> PAGE_BITS) + 1, np.uint8)
+            self._copies += [copy, pages]
+            self._rows.append((start, size, host, host_address(copy), host_address(pages), Sharing.UNWRITTEN))
+        return start
+
+    def _allocate(self, name: str, data: Bytes) -> Allocation:
+        self.allocations.append(Allocation(name, self._map(host_address(data), data.size), data))
+        return self.allocations[-1]
+
+    def _map_buffers(self, buffers: list[Buffer]) -> list[Allocation]:
+        """Buffers that overlap on the host share a region. Regions are in the order of the arguments."""
+        hosts = [host_address(buffer.data) for buffer in buffers]
+        spans: list[tuple[int, int, list[int]]] = []
+        for i in sorted(range(len(buffers)), key=hosts.__getitem__):
+            start, end, members = hosts[i], hosts[i] + buffers[i].data.size, [i]
+            if spans and start < spans[-1][1]:
+                start, earlier_end, earlier = spans.pop()
+                end, members = max(end, earlier_end), [*earlier, i]
+            spans.append((start, end, members))
+        starts = {}
+        for start, end, members in sorted(spans, key=lambda span: min(span[2])):
+            may_write = self._in_place and all(buffers[i].data.flags.writeable for i in members)
+            mapped = self._map(start, end - start, may_write=may_write)
+            starts |= {i: mapped + hosts[i] - start for i in members}
+        self.allocations += [Allocation(buffer.name, starts[i], buffer.data) for i, buffer in enumerate(buffers)]
+        return list(self.allocations)
+
+    def _bank(self, bank: int) -> Bytes:
+        return self.constants[bank * BANK_BYTES : (bank + 1) * BANK_BYTES]
+
+    def _load_module(self) -> None:
+        program = self._launch.program
+        sizes = {bank: len(contents) for bank, contents in program.constant_banks.items() if bank < CONSTANT_BANKS}
+        for bank, size in sizes.items():
+            self._bank(bank)[:size] = np.frombuffer(program.constant_banks[bank], np.uint8)
+            self.bank_bytes[bank] = size
+        for variable in program.variables:
+            if variable.bank is None:
+                data = np.zeros(variable.size, np.uint8)
+                data[: len(variable.initial)] = np.frombuffer(variable.initial, np.uint8)
+            else:
+                data = self._bank(variable.bank)[variable.offset :][: variable.size]
+            self._variables[variable.name] = self._allocate(variable.name, data)
+        for relocation in program.relocations:
+            place, target = relocation.place, relocation.target
+            if isinstance(target, Target):
+                address = target.index * INSTRUCTION_BYTES
+            else:
+                address = self._variables[target].start if target in self._variables else externals.ADDRESSES[target]
+            holder = self._bank(place) if isinstance(place, int) else self._variables[place].data
+            struct.pack_into("<Q", holder.data, relocation.offset, (address + relocation.addend) % (1 << 64))
+        for name, array in self._launch.symbols.items():
+            self._variables[name].data[: array.size] = array
+
+    def _pass_arguments(self) -> None:
+        launch, bank = self._launch, self._bank(0)
+        end = max([int(self.bank_bytes[0]), *(p.offset + p.size for p in launch.program.parameters)])
+        self.bank_bytes[0] = end
+        parameters = self._allocate("the kernel's parameters", bank[:end])
+        workspace = self._allocate("the grid's barrier", np.zeros(_WORKSPACE_BYTES, np.uint8))
+        driver.fill_bank(bank.data, launch, parameters.start, workspace.start)
+        buffers = iter(self.buffers)
+        for parameter, argument in zip(launch.program.parameters, launch.arguments, strict=True):
+            value = struct.pack("<Q", next(buffers).start) if isinstance(argument, Buffer) else argument
+            bank.data[parameter.offset : parameter.offset + len(value)] = value

@@ -1,0 +1,148 @@
+"""Telling the user what went wrong, in terms of their source, threads and buffers."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from typing import Any
+
+from warpsim.errors import KernelFault, WarpsimError
+from warpsim.execute import driver
+from warpsim.execute.barriers import IDENTITY_BITS
+from warpsim.execute.ir.values import LANES
+from warpsim.execute.launch import Dim3, Launch
+from warpsim.execute.memory.regions import LOCAL_WINDOW, REGION_BITS
+from warpsim.execute.state import BANK_BYTES, BARRIERS, CONSTANT_BANKS, FaultKind, Reason, Status
+from warpsim.execute.workers import Grid, Worker
+from warpsim.sass.program import INSTRUCTION_BYTES, Program
+from warpsim.trace import Space
+
+_SHOWN = 6
+_NEAR = 1 << (REGION_BITS - 1)
+
+
+def place(program: Program, index: int) -> str:
+    instruction = program.instructions[max(0, min(index, len(program.instructions) - 1))]
+    code = f"`{instruction.text}` at {index * INSTRUCTION_BYTES:#06x}"
+    return f"{instruction.source.file}:{instruction.source.line} ({code})" if instruction.source else code
+
+
+def _coordinates(index: int, shape: Dim3) -> str:
+    return f"({index % shape[0]}, {index // shape[0] % shape[1]}, {index // (shape[0] * shape[1])})"
+
+
+def _thread(launch: Launch, block: int, thread: int) -> str:
+    return f"thread {_coordinates(thread, launch.block)} of block {_coordinates(block, launch.grid)}"
+
+
+def fault_of(worker: Worker) -> WarpsimError:
+    grid, record = worker.grid, worker.record["fault"]
+    launch, fault = grid.launch, dict(zip(record.dtype.names, record.tolist(), strict=True))
+    kind, name = FaultKind(fault["kind"]), launch.program.name
+    if kind is FaultKind.OUT_OF_MEMORY:
+        return WarpsimError(f"{name}: this computer has too little memory to record the launch")
+    if kind is FaultKind.DEADLOCK:
+        return KernelFault("\n  ".join([f"{name}: deadlock: no warp can go on", *_whereabouts(worker)]))
+    lines = [
+        f"{name}: {_headline(grid, kind, fault)}",
+        f"at {place(launch.program, fault['instruction'])}",
+        f"in {_thread(launch, fault['block'], fault['thread'])}",
+    ]
+    if kind in (FaultKind.OUT_OF_BOUNDS, FaultKind.MISALIGNED, FaultKind.UNINITIALISED, FaultKind.RACE):
+        lines.append(_location(grid, Space(fault["space"]), fault["address"]))
+    if kind is FaultKind.RACE:
+        other = _thread(launch, fault["block"], fault["other_thread"])
+        verb = "written" if fault["other_is_write"] else "read"
+        lines.append(f"with no barrier since it was {verb} at {place(launch.program, fault['other_instruction'])}")
+        lines.append(f"by {other}")
+    return KernelFault("\n  ".join(lines))
+
+
+def runaway(worker: Worker, what: str) -> KernelFault:
+    heading = f"{worker.grid.launch.program.name}: runaway loop? {what}; raise max_instructions if that is meant"
+    return KernelFault("\n  ".join([heading, *_whereabouts(worker)]))
+
+
+def _headline(grid: Grid, kind: FaultKind, fault: dict[str, int]) -> str:
+    address, space = fault["address"], Space(fault["space"])
+    access = f"{fault['bytes']}-byte {'write to' if fault['is_write'] else 'read of'} {space.name.lower()} memory"
+    is_below_stack = address >> 31 == (1 if space is Space.LOCAL else 2 * LOCAL_WINDOW - 1)
+    return {
+        FaultKind.OUT_OF_BOUNDS: f"{'stack overflow, or an ' * is_below_stack}out-of-bounds {access}",
+        FaultKind.MISALIGNED: f"misaligned {access}",
+        FaultKind.UNINITIALISED: f"{access} that nothing has written (uninitialised)",
+        FaultKind.RACE: f"race on a {access}",
+        FaultKind.WILD_JUMP: f"jump to {address:#x}, where no function or branch target is",
+        FaultKind.TRAP: "trap",
+        FaultKind.ASSERTION: f"assertion `{grid.memory.string_at(address)}` failed",
+        FaultKind.BAD_BARRIER: f"a barrier for {address} threads, which is not a whole number of warps",
+        FaultKind.LOCAL_ATOMIC: "an atomic operation on local memory",
+    }[kind]
+
+
+def _location(grid: Grid, space: Space, address: int) -> str:
+    launch = grid.launch
+    if space is Space.GLOBAL:
+        distances = [
+            (max(allocation.start - address, address - allocation.addresses.stop + 1, 0), allocation.addresses.stop, i)
+            for i, allocation in enumerate(grid.memory.allocations)
+        ]
+        distance, _, nearest = min(distances)
+        if distance >= _NEAR:
+            return f"address {address:#x} is in no buffer" + " (a null pointer?)" * (address < 1 << 32)
+        allocation = grid.memory.allocations[nearest]
+        return _relative(address - allocation.start, allocation.data.size, f"`{allocation.name}`")
+    offset = address - (address >> 31 << 32)
+    if space is Space.SHARED:
+        reserved = driver.layout_of(launch.program.architecture).reserved_shared_bytes
+        parts = f"{launch.program.static_shared_bytes} static, {launch.shared_bytes} dynamic"
+        return _relative(offset - reserved, driver.shared_range(launch).stop - reserved, f"shared memory ({parts})")
+    if space is Space.LOCAL:
+        return _relative(offset, driver.stack_bytes(launch), "the thread's stack")
+    bank, offset = divmod(address, BANK_BYTES)
+    if bank >= CONSTANT_BANKS:
+        return "the index leads outside its constant bank"
+    before = [v for v in launch.program.variables if v.bank == bank and v.offset <= offset]
+    if variable := max(before, key=lambda variable: variable.offset, default=None):
+        return _relative(offset - variable.offset, variable.size, f"`{variable.name}`")
+    return _relative(offset, int(grid.memory.bank_bytes[bank]), f"constant bank {bank}")
+
+
+def _relative(offset: int, size: int, name: str) -> str:
+    if offset < 0:
+        return f"{-offset} bytes before the start of {name}, which has {size} bytes"
+    return f"at byte {offset} of {name}, which has {size} bytes"
+
+
+def _whereabouts(worker: Worker) -> list[str]:
+    """A line for each thing that warps are doing, with the first few of them."""
+    launch = worker.grid.launch
+    doing: dict[str, list[str]] = defaultdict(list)
+    for block, warp in worker.resident_warps():
+        for lanes, activity in _activities(launch.program, warp):
+            which = "" if lanes == warp["live"] else f" (lanes {lanes:#010x})"
+            doing[activity].append(f"warp {warp['index']}{which} of block {_coordinates(block, launch.grid)}")
+    lines = []
+    for activity, warps in list(doing.items())[:_SHOWN]:
+        lines.append(f"{', '.join(warps[:2])}{f' and {len(warps) - 2} more' * (len(warps) > 2)}: {activity}")
+    if worker.record["slot_count"] > 1 and (unstarted := worker.record["queue_end"] - worker.record["queue_next"]):
+        lines.append(f"{unstarted} more blocks cannot start: the GPU holds only {launch.resident_blocks} at once")
+    return lines
+
+
+def _activities(program: Program, warp: Any) -> list[tuple[int, str]]:
+    found = []
+    if active := int(warp["active"]):
+        pc, is_waiting = int(warp["pc"]), warp["status"] == Status.AT_BARRIER
+        found.append(
+            (active, f"{'waits at the barrier' if is_waiting else 'runs'} at {place(program, pc - is_waiting)}")
+        )
+    for pc, lanes, reason, detail in warp["groups"][: min(warp["group_count"], LANES)].tolist():
+        threads = detail >> IDENTITY_BITS or "all"
+        activity = {
+            Reason.READY: f"is ready to run at {place(program, pc)}",
+            Reason.CONVERGENCE: f"waits to reconverge at {place(program, pc - 1)}",
+            Reason.WARP_SYNC: f"waits for lanes {detail:#010x} at {place(program, pc - 1)}",
+            Reason.BARRIER: f"waits for {threads} threads at barrier {detail % BARRIERS} at {place(program, pc - 1)}",
+        }.get(reason, f"waits for memory to change at {place(program, detail)}")
+        found.append((lanes, activity))
+    return found

@@ -1,0 +1,258 @@
+"""Running a launch on the host's cores."""
+
+from __future__ import annotations
+
+import os
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
+from itertools import chain
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from warpsim.errors import WarpsimError
+from warpsim.execute import diagnosis, traces
+from warpsim.execute.device import DeviceMemory
+from warpsim.execute.effects import Does
+from warpsim.execute.externals import Message
+from warpsim.execute.kernels import kernel_for
+from warpsim.execute.launch import Launch
+from warpsim.execute.printing import format_message
+from warpsim.execute.state import Detail
+from warpsim.execute.workers import Counters, Grid, Worker
+from warpsim.trace import Trace
+
+__all__ = ["Counters", "Execution", "Progress"]
+
+S = TypeVar("S")
+T = TypeVar("T")
+Progress = Callable[[str, float], None]
+
+# All in warp instructions.
+_RUNAWAY = 1 << 32  # with no block finishing
+_BETWEEN_CHECKS = 2_000_000  # for Ctrl-C and the limits
+_BEFORE_THREADS = 100_000
+_CHUNK = 1_000_000
+
+_CHUNK_BYTES = 2 << 20  # of a trace
+
+
+class _Cancelled(Exception):
+    pass
+
+
+def core_count() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Execution:
+    """One pass over a launch. With `in_place=False` the user's arrays stay as they are, and nothing is printed."""
+
+    def __init__(
+        self, launch: Launch, *, in_place: bool, check: bool = False, max_instructions: int | None = None
+    ) -> None:
+        self.launch, self._in_place, self._max_instructions = launch, in_place, max_instructions
+        kernel = kernel_for(launch.program, check=check)
+        self.blocks_communicate = Does.COMMUNICATE in kernel.does
+        self.reads_clock = Does.READ_CLOCK in kernel.does
+        # One worker takes the blocks in order wherever their order could show in the results.
+        self._cores = 1 if kernel.does & (Does.COMMUNICATE | Does.ACCUMULATE) else core_count()
+        self._memory = DeviceMemory(launch, in_place=in_place)
+        self._grid = Grid(launch, kernel, self._memory, communicates=self.blocks_communicate, check=check)
+        self._workers: list[Worker] = []
+        self._idle: deque[Worker] = deque()
+        self._is_cancelled = threading.Event()
+
+    @property
+    def counters(self) -> Counters:
+        """Of all that has been executed so far."""
+        return sum((worker.counters for worker in self._workers), Counters())
+
+    @property
+    def buffer_addresses(self) -> list[range]:
+        """The device addresses of each buffer argument."""
+        return [buffer.addresses for buffer in self._memory.buffers]
+
+    def run(self, progress: Progress | None = None) -> Counters:
+        total, first = self.launch.block_count, self._take_worker()
+        first.assign(range(total))
+        budget = _BEFORE_THREADS
+        while not first.is_done and (budget == _BEFORE_THREADS or self._cores == 1):
+            self._advance(first, budget, self._print)
+            budget = _BETWEEN_CHECKS
+            self._report(progress, total)
+        if not first.is_done:
+            self._run_on_all_cores(first, progress)
+        self._memory.copy_back_symbols()
+        return self.counters
+
+    def trace(
+        self,
+        blocks: ArrayLike,
+        detailed: ArrayLike,
+        digest: Callable[[Trace], T],
+        *,
+        record_limit: int | None = None,
+        progress: Progress | None = None,
+    ) -> Iterator[T]:
+        """Digests of the traces of consecutive chunks of `blocks`, which are ascending linear indices.
+
+        Only those blocks run, unless blocks communicate. One that is not `detailed` records only its global and local
+        accesses, and is abandoned at the record limit. `digest` runs on any thread, and must not keep the arrays.
+        """
+        wanted = np.ascontiguousarray(blocks, np.int64)
+        detail = np.where(np.broadcast_to(detailed, wanted.shape), Detail.EVERYTHING, Detail.TRAFFIC).astype(np.uint8)
+        if record_limit is not None:
+            grid = self._grid.record
+            grid["record_limit"] = record_limit
+            if not self.blocks_communicate:
+                grid["abandon_at"], grid["time_slice"] = (
+                    max(record_limit, 1),
+                    min(grid["time_slice"], record_limit // 4 + 1),
+                )
+        if self.blocks_communicate:
+            return map(digest, self._trace_together(wanted, detail, progress))
+        return self._trace_apart(wanted, detail, digest, progress)
+
+    def _run_on_all_cores(self, first: Worker, progress: Progress | None) -> None:
+        """The first worker finishes the block that it is on, and its pace so far sizes the chunks of the rest."""
+        total, started = self.launch.block_count, int(first.record["queue_next"])
+        first.record["queue_end"] = started
+        size = max(1, min(_CHUNK * int(first.record["finished"]) // _BEFORE_THREADS, total // (8 * self._cores)))
+
+        def job(start: int | None) -> tuple[str, WarpsimError | None]:
+            return self._complete(first if start is None else self._assigned(range(start, min(start + size, total))))
+
+        with closing(self._in_order(job, chain([None], range(started, total, size)))) as results:
+            for printed, fault in results:
+                self._print(printed)
+                if fault:
+                    raise fault
+                self._report(progress, total)
+
+    def _trace_apart(
+        self,
+        blocks: NDArray[np.int64],
+        detail: NDArray[np.uint8],
+        digest: Callable[[Trace], T],
+        progress: Progress | None,
+    ) -> Iterator[T]:
+        def job(chunk: range) -> tuple[T, float]:
+            worker = self._assigned(chunk, blocks, detail)
+            effort = int(worker.record["effort"])
+            self._finish(worker, lambda text: None)
+            trace = traces.take_trace(worker)
+            fullness = max(traces.trace_bytes(trace) / _CHUNK_BYTES, (int(worker.record["effort"]) - effort) / _CHUNK)
+            result = digest(trace)
+            self._idle.append(worker)
+            return result, len(chunk) / fullness
+
+        def chunks() -> Iterator[range]:
+            start = 0
+            while start < blocks.size:
+                yield range(start, start := min(start + size, blocks.size))
+
+        size = 1
+        with closing(self._in_order(job, chunks())) as results:
+            for result, fitting in results:
+                size = max(1, min(int(fitting), 8 * size, blocks.size // (2 * self._cores)))
+                self._report(progress, blocks.size)
+                yield result
+
+    def _trace_together(
+        self, blocks: NDArray[np.int64], detail: NDArray[np.uint8], progress: Progress | None
+    ) -> Iterator[Trace]:
+        """Blocks finish out of order, so each is held until those before it have."""
+        every_detail = np.zeros(self.launch.block_count, np.uint8)
+        every_detail[blocks] = detail
+        worker, due = self._assigned(range(every_detail.size), None, every_detail), deque(blocks.tolist())
+        held: dict[int, Trace] = {}
+        while not worker.is_done:
+            self._advance(worker, _BETWEEN_CHECKS, lambda text: None)
+            self._report(progress, every_detail.size)
+            finished = traces.take_trace(worker)
+            held |= {block: traces.copy_block(finished, place) for place, block in enumerate(finished.blocks.tolist())}
+            while due and due[0] in held:
+                chunk, size = [], 0
+                while due and due[0] in held and size < _CHUNK_BYTES:
+                    chunk.append(held.pop(due.popleft()))
+                    size += traces.trace_bytes(chunk[-1])
+                yield traces.join_blocks(chunk)
+
+    def _in_order(self, job: Callable[[S], T], items: Iterable[S]) -> Generator[T]:
+        """The jobs' results. Only a few run ahead, and the first to fail in this order is the one that raises."""
+        with ThreadPoolExecutor(self._cores, "warpsim") as pool:
+            running: deque[Future[T]] = deque()
+            try:
+                for item in items:
+                    running.append(pool.submit(job, item))
+                    if len(running) > 3 * self._cores:
+                        yield running.popleft().result()
+                while running:
+                    yield running.popleft().result()
+            finally:
+                self._is_cancelled.set()
+                pool.shutdown(cancel_futures=True)
+
+    def _take_worker(self) -> Worker:
+        try:
+            return self._idle.pop()
+        except IndexError:
+            slots = min(self.launch.resident_blocks, self.launch.block_count) if self.blocks_communicate else 1
+            self._workers.append(worker := Worker(self._grid, max(slots, 1)))
+            return worker
+
+    def _assigned(
+        self, chunk: range, blocks: NDArray[np.int64] | None = None, detail: NDArray[np.uint8] | None = None
+    ) -> Worker:
+        worker = self._take_worker()
+        worker.assign(chunk, blocks, detail)
+        return worker
+
+    def _complete(self, worker: Worker) -> tuple[str, WarpsimError | None]:
+        """What the worker's blocks print, and the fault that stops them, which the user must see in that order."""
+        printed: list[str] = []
+        try:
+            self._finish(worker, printed.append)
+        except WarpsimError as fault:
+            return "".join(printed), fault
+        self._idle.append(worker)
+        return "".join(printed), None
+
+    def _finish(self, worker: Worker, output: Callable[[str], object]) -> None:
+        while not worker.is_done:
+            if self._is_cancelled.is_set():
+                raise _Cancelled
+            self._advance(worker, _BETWEEN_CHECKS, output)
+
+    def _advance(self, worker: Worker, budget: int, output: Callable[[str], object]) -> None:
+        limit, record = self._max_instructions, worker.record
+        worker.advance(budget if limit is None else min(budget, limit + 1))
+        if record["printed"]["used"]:
+            output(self._format(worker))
+        if record["fault"]["kind"]:
+            raise diagnosis.fault_of(worker)
+        if limit is not None and self.counters.warp_instructions > limit:
+            raise diagnosis.runaway(worker, f"The launch has run more than {limit:,} warp instructions")
+        if limit is None and record["effort"] - record["effort_at_finish"] > _RUNAWAY:
+            raise diagnosis.runaway(worker, f"No block has finished in {_RUNAWAY:,} warp instructions")
+
+    def _format(self, worker: Worker) -> str:
+        messages, string_at = worker.take_log("printed", Message.dtype), self._memory.string_at
+        return "".join(
+            format_message(string_at(int(message["format"])) or "", message["arguments"].tobytes(), string_at)
+            for message in (messages if self._in_place else ())
+        )
+
+    @staticmethod
+    def _print(text: str) -> None:
+        sys.stdout.write(text)
+
+    def _report(self, progress: Progress | None, total: int) -> None:
+        if progress:
+            progress("executing", sum(int(worker.record["finished"]) for worker in self._workers) / total)

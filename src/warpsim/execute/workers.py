@@ -1,0 +1,164 @@
+"""Python's side of the records in `state`."""
+
+from __future__ import annotations
+
+import ctypes
+import math
+import weakref
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from warpsim.execute import driver, state
+from warpsim.execute.device import DeviceMemory, host_address
+from warpsim.execute.ir.memory import VECTOR_ALIGNMENT, Record
+from warpsim.execute.ir.values import LANES
+from warpsim.execute.kernels import Kernel
+from warpsim.execute.launch import Dim3, Launch
+
+NO_LIMIT = 1 << 62
+_SLICE = 8192  # instructions of a warp's turn
+_SLICE_WHEN_COMMUNICATING = 512
+
+
+@dataclass(frozen=True)
+class Counters:
+    warp_instructions: int = 0
+    thread_instructions: int = 0
+    load_requests: int = 0
+    store_requests: int = 0
+    load_sectors: int = 0
+    store_sectors: int = 0
+
+    def __add__(self, other: Counters) -> Counters:
+        return Counters(*(a + b for a, b in zip(vars(self).values(), vars(other).values(), strict=True)))
+
+    def metrics(self) -> dict[str, int]:
+        """By Nsight Compute's names."""
+        return dict(zip(_METRICS, vars(self).values(), strict=True))
+
+
+_METRICS = (
+    "smsp__inst_executed.sum",
+    "smsp__thread_inst_executed.sum",
+    "l1tex__t_requests_pipe_lsu_mem_global_op_ld.sum",
+    "l1tex__t_requests_pipe_lsu_mem_global_op_st.sum",
+    "l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum",
+    "l1tex__t_sectors_pipe_lsu_mem_global_op_st.sum",
+)
+
+
+def _aligned(size: int) -> int:
+    return driver.round_up(size, VECTOR_ALIGNMENT)
+
+
+@lru_cache(64)
+def _thread_indices(block: Dim3) -> NDArray[np.uint32]:
+    threads = np.arange(driver.round_up(math.prod(block), LANES), dtype=np.uint32).reshape(-1, 1, LANES)
+    return np.hstack([threads % block[0], threads // block[0] % block[1], threads // (block[0] * block[1])])
+
+
+class Grid:
+    def __init__(
+        self, launch: Launch, kernel: Kernel, memory: DeviceMemory, *, communicates: bool, check: bool
+    ) -> None:
+        self.launch, self.kernel, self.memory = launch, kernel, memory
+        self._indices = _thread_indices(launch.block)
+        shared, stack_bytes = driver.shared_range(launch), driver.stack_bytes(launch)
+        stack_offset = state.Warp.size + kernel.registers * 4 * LANES
+        self.warp_bytes, self.warps_offset = stack_offset + stack_bytes * LANES, _aligned(state.Block.size)
+        shared_offset = self.warps_offset + launch.warps_per_block * self.warp_bytes
+        shadow_offset = shared_offset + _aligned(shared.stop)
+        self.block_bytes = shadow_offset
+        fields = {
+            "entries": kernel.entries,
+            "spin_starts": host_address(kernel.spin_starts),
+            "instructions": len(launch.program.instructions),
+            "shape": launch.grid,
+            "thread_indices": host_address(self._indices),
+            "threads": math.prod(launch.block),
+            "warps": launch.warps_per_block,
+            "sm_count": launch.sm_count,
+            "regions": host_address(memory.regions),
+            "region_count": memory.regions.size,
+            "constants": host_address(memory.constants),
+            "bank_bytes": memory.bank_bytes,
+            "shared_start": shared.start,
+            "shared_end": shared.stop,
+            "stack_bytes": stack_bytes,
+            "warp_bytes": self.warp_bytes,
+            "stack_offset": stack_offset,
+            "warps_offset": self.warps_offset,
+            "shared_offset": shared_offset,
+            "shadow_offset": shadow_offset,
+            "block_bytes": self.block_bytes,
+            "undefined_registers": host_address(kernel.undefined_offsets),
+            "undefined_count": kernel.undefined_offsets.size,
+            "time_slice": _SLICE_WHEN_COMMUNICATING if communicates else _SLICE,
+            "record_limit": NO_LIMIT,
+        }
+        self.array = np.array([tuple(fields.get(name, 0) for name in state.Grid.members)], state.Grid.dtype)
+        self.record: Any = self.array[0]
+
+
+def _dismiss(kernel: Kernel, array: NDArray[np.void], *still_needed: object) -> None:
+    kernel.dismiss(host_address(array))
+
+
+class Worker:
+    """What one host thread at a time runs blocks with."""
+
+    def __init__(self, grid: Grid, slots: int) -> None:
+        self.grid = grid
+        spacious = np.zeros(slots * grid.block_bytes + 2 * VECTOR_ALIGNMENT, np.uint8)
+        self._slots = spacious[-host_address(spacious) % VECTOR_ALIGNMENT :]
+        array = np.zeros(1, state.Worker.dtype)
+        self.record: Any = array[0]
+        self._address = host_address(array)
+        self.record["grid"], self.record["slots"] = host_address(grid.array), host_address(self._slots)
+        self.record["slot_count"] = slots
+        grid.kernel.prepare(self._address)
+        weakref.finalize(self, _dismiss, grid.kernel, array, grid.array, self._slots).atexit = False
+
+    def assign(
+        self, places: range, blocks: NDArray[np.int64] | None = None, detail: NDArray[np.uint8] | None = None
+    ) -> None:
+        """Queue some places in `blocks`, or in the grid. The caller keeps the arrays alive."""
+        record = self.record
+        record["queue_next"], record["queue_end"] = places.start, places.stop
+        record["queue"], record["queue_detail"] = (0 if a is None else host_address(a) for a in (blocks, detail))
+
+    def advance(self, budget: int) -> None:
+        self.grid.kernel.advance(self._address, budget)
+
+    @property
+    def is_done(self) -> bool:
+        return bool(self.record["occupied"] == 0 and self.record["queue_next"] == self.record["queue_end"])
+
+    @property
+    def counters(self) -> Counters:
+        counts = self.record["counts"]
+        return Counters(*np.frombuffer(counts.tobytes(), np.uint64).tolist())
+
+    def take_log(self, name: str, dtype: np.dtype[Any]) -> NDArray[Any]:
+        """Empty a log. The result is a view, good until the worker next advances."""
+        log = self.record[name]
+        size, log["used"] = int(log["used"]), 0
+        return np.frombuffer((ctypes.c_char * size).from_address(int(log["data"])) if size else b"", dtype)
+
+    def resident_warps(self) -> list[tuple[int, Any]]:
+        """Each unfinished warp's record, with its block's index."""
+        grid, found = self.grid, []
+        for start in range(0, int(self.record["slot_count"]) * grid.block_bytes, grid.block_bytes):
+            block = self._read(state.Block, start)
+            for index in range(grid.launch.warps_per_block):
+                if block["live_warps"] >> index & 1:
+                    warp = self._read(state.Warp, start + grid.warps_offset + index * grid.warp_bytes)
+                    found.append((int(block["index"]), warp))
+        return found
+
+    def _read(self, kind: type[Record], offset: int) -> Any:
+        return np.frombuffer(self._slots, kind.dtype, 1, offset)[0]
