@@ -91,7 +91,7 @@ def _read(path: Path) -> Table:
     except ValueError as error:
         raise UsageError(f"{path} is not valid TOML: {error}") from None
     if (version := table.pop("format", FORMAT)) != FORMAT:
-        raise UsageError(f"{path} has format {version!r}, and this warpsim reads format {FORMAT}")
+        raise UsageError(f"{path} has format {version!r}, and this warpsim reads only the number {FORMAT} there")
     return table
 
 
