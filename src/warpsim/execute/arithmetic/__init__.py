@@ -1,0 +1,1 @@
+"""Number formats, rounding and comparison: what the arithmetic instructions have in common."""

@@ -1,0 +1,79 @@
+"""Single precision."""
+
+from __future__ import annotations
+
+from warpsim.execute.arithmetic.comparison import (
+    COMBINATIONS,
+    FLOAT_TESTS,
+    combined,
+    float_extreme,
+    set_predicates,
+    sign_of_product,
+)
+from warpsim.execute.arithmetic.formats import Format, encode
+from warpsim.execute.arithmetic.rounding import Arithmetic, Rounding, calculate, canonical, flush, saturate
+from warpsim.execute.definition import instruction
+from warpsim.execute.ir.values import F32, F64, U32, Value, where
+from warpsim.execute.operands import Operands
+
+_ARITHMETIC = (Rounding, "FTZ", "SAT")
+_SCALES = {"D8": 1 / 8, "D4": 1 / 4, "D2": 1 / 2, "M2": 2.0, "M4": 4.0, "M8": 8.0}
+
+
+def _flushed(op: Operands, value: Value) -> Value:
+    return flush(value) if op.has("FTZ") else value
+
+
+def _source(op: Operands, i: int) -> Value:
+    return _flushed(op, op.f32(i))
+
+
+def _result(op: Operands, value: Value) -> Value:
+    value = _flushed(op, value)
+    return saturate(value) if op.has("SAT") else canonical(value)
+
+
+def _calculate(op: Operands, arithmetic: Arithmetic) -> Value:
+    sources = [_source(op, i) for i in range(1, len(op))]
+    return _result(op, calculate(arithmetic, op.choice(Rounding, Rounding.RN), *sources))
+
+
+@instruction("FADD", "UFADD", modifiers=_ARITHMETIC)
+def add(op: Operands) -> Value:
+    return _calculate(op, Arithmetic.ADD)
+
+
+@instruction("FMUL", "UFMUL", modifiers=(*_ARITHMETIC, _SCALES))
+def multiply(op: Operands) -> Value:
+    if not op.choices(_SCALES):
+        return _calculate(op, Arithmetic.MULTIPLY)
+    exact = _source(op, 1).to(F64) * _source(op, 2).to(F64) * op.choice(_SCALES)
+    return _result(op, encode(exact, Format.F32, op.choice(Rounding, Rounding.RN)).view(F32))
+
+
+@instruction("FFMA", "UFFMA", modifiers=_ARITHMETIC)
+def fused_multiply_add(op: Operands) -> Value:
+    return _calculate(op, Arithmetic.MULTIPLY_ADD)
+
+
+@instruction("FMNMX", "UFMNMX", "FMNMX3", modifiers=["FTZ", "NAN", "XORSIGN"])
+def minimum_or_maximum(op: Operands) -> Value:
+    extreme = float_extreme(op, [_source(op, i) for i in range(1, len(op) - 1)])
+    return canonical(sign_of_product(extreme, op.raw(1), op.raw(2)) if op.has("XORSIGN") else extreme)
+
+
+@instruction("FSEL", "UFSEL", modifiers=["FTZ"])
+def select(op: Operands) -> Value:
+    return where(op.predicate(3), _source(op, 1), _source(op, 2))
+
+
+@instruction("FSETP", "UFSETP", modifiers=[FLOAT_TESTS, COMBINATIONS, "FTZ"])
+def compare(op: Operands) -> None:
+    set_predicates(op, op.choice(FLOAT_TESTS)(_source(op, 2), _source(op, 3)))
+
+
+@instruction("FSET", "UFSET", modifiers=[FLOAT_TESTS, COMBINATIONS, "FTZ", "BF"])
+def compare_to_register(op: Operands) -> Value:
+    """Truth is 1.0 with .BF, and otherwise all ones."""
+    holds = combined(op, op.choice(FLOAT_TESTS)(_source(op, 1), _source(op, 2)))
+    return where(holds, F32(1) if op.has("BF") else U32(-1), 0)
