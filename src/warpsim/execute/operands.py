@@ -38,7 +38,6 @@ E = TypeVar("E", bound=Enum)
 _PREDICATES = (File.PREDICATE, File.UNIFORM_PREDICATE)
 _SCALARS = (File.UNIFORM, File.UNIFORM_PREDICATE, File.CONVERGENCE)
 _COUNTS = {File.REGISTER: ZERO_REGISTER, File.UNIFORM: ZERO_REGISTER, File.CONVERGENCE: 16}
-_NANS = {32: {"QNAN": 0x7FC00000, "SNAN": 0x7FA00000}, 64: {"QNAN": 0x7FF8 << 48, "SNAN": 0x7FF4 << 48}}
 
 
 @dataclass(frozen=True)
@@ -257,8 +256,6 @@ def _immediate(operand: Immediate, type: Type) -> Value:
     bits = Type("u", type.bits)
     if type.kind != "f":
         return type(int(operand.value))
-    if (nan := _NANS[type.bits].get(operand.text.strip("+- "))) is not None:
-        return bits(nan | operand.text.startswith("-") << (type.bits - 1)).view(type)
-    if "0x" in operand.text:
-        return bits(int(operand.value) << (type.bits - 32)).view(type)
+    if isinstance(operand.value, int):
+        return bits(operand.value << (type.bits - 32)).view(type)
     return type(float(operand.text))

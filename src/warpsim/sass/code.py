@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from msgspec.structs import replace
+
 from warpsim.sass.elf import Elf
 from warpsim.sass.listing import Section, parse_section, split_sections
 from warpsim.sass.operands import parse_instruction
@@ -56,7 +58,7 @@ class Code:
                 raise ValueError(f"the disassembly does not cover {name}")
             for index, (text, source) in enumerate(section.statements):
                 word = words[index * INSTRUCTION_BYTES : (index + 1) * INSTRUCTION_BYTES]
-                decoded.append(parse_instruction(text, _control(word), source, self._resolve))
+                decoded.append(_with_nan_bits(parse_instruction(text, _control(word), source, self._resolve), word))
         return tuple(decoded)
 
     def _resolve(self, text: str) -> Operand:
@@ -78,6 +80,19 @@ class Code:
         offset = self._elf.size(f".nv.constant{ADDRESS_BANK}") + 8 * len(self.address_slots)
         self.address_slots.append(Relocation(ADDRESS_BANK, offset, name, addend))
         return Constant(ADDRESS_BANK, offset + (4 if half == "hi" else 0))
+
+
+def _with_nan_bits(instruction: Instruction, word: bytes) -> Instruction:
+    """A NaN is printed without its payload, so its bits come from the encoding. Two immediates are a pair of halves."""
+    if "NAN" not in instruction.text:
+        return instruction
+    operands = list(instruction.operands)
+    immediates = [(i, operand) for i, operand in enumerate(operands) if isinstance(operand, Immediate)]
+    fields = [word[6:8], word[4:6]] if len(immediates) == 2 else [word[4:8]]
+    for (i, immediate), field in zip(immediates, fields, strict=False):
+        if immediate.text.endswith("NAN"):
+            operands[i] = Immediate(int.from_bytes(field, "little"), immediate.text)
+    return replace(instruction, operands=tuple(operands))
 
 
 def _control(word: bytes) -> Control:

@@ -38,8 +38,8 @@ class Register(Struct, frozen=True, tag=True):
 class Immediate(Struct, frozen=True, tag=True):
     """A number as printed: the instruction decides its width and encoding."""
 
-    value: int | float
-    text: str  # keeps what a float cannot, such as "-QNAN"
+    value: int | float  # an int where a float is expected is its bits, as for every NaN
+    text: str
 
 
 class Constant(Struct, frozen=True, tag=True):

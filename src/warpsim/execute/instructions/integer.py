@@ -72,7 +72,8 @@ def multiply_add(op: Operands) -> Value:
     a = _first_source(op)
     b, c = a + 1, a + 2
     if not op.has("WIDE", "HI"):
-        return _add(op, [(op.raw(c), c)], None if is_fixed(op[a]) else op.u32(a) * op.u32(b))
+        factors = op.u32(a), op.u32(b)
+        return _add(op, [(op.raw(c), c)], None if is_fixed(op[a]) else operator.mul(*factors))
     type = U32 if op.has("U32") else S32
     total = _add(op, [(op.raw(c, U64), c)], op.read(a, type).to(U64) * op.read(b, type).to(U64))
     return total if op.has("WIDE") else (total >> 32).to(U32)

@@ -78,7 +78,8 @@ def absolute_differences(op: Operands) -> Value:
     """Of four bytes each; .ACC adds them all to the last source."""
     type = U8 if op.has("U8") else S8
     distances = _distance(op.u32(1).spread().view(type), op.u32(2).spread().view(type))
-    return sum(_parts(distances, U8), op.u32(3)) if op.has("ACC") else distances.view(U32)
+    start = op.u32(3)
+    return sum(_parts(distances.view(U32), U8), start) if op.has("ACC") else distances.view(U32)
 
 
 @instruction("IDP", modifiers=["2A", "4A", "LO", "HI", _NARROW])
