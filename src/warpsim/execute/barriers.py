@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from warpsim.execute import races
 from warpsim.execute.divergence import wake
 from warpsim.execute.ir.flow import count, each_lane, leave, routine, when
 from warpsim.execute.ir.lanes import count_ones
@@ -20,6 +21,8 @@ def arrive(warp: Warp, request: Value, waits: Value) -> None:
     block, barrier, own = warp.block, request & (BARRIERS - 1), U32(1) << warp.index
     block.expected[barrier] = (request >> IDENTITY_BITS) // LANES
     block.arrived[barrier] += 1
+    with when(warp.grid.is_checking != 0, rare=True):
+        races.release(warp, barrier)
     with when(waits):
         block.waiting[barrier] |= own
         warp.status = Status.AT_BARRIER
@@ -48,6 +51,8 @@ def _open_if_complete(grid: Grid, block: Block, barrier: Value) -> None:
             block.votes[barrier],
             block.voters[barrier],
         )
+        with when(grid.is_checking != 0, rare=True):
+            races.acquire(warp, barrier)
         with when(warp.active == 0):
             wake(warp, Reason.BARRIER)
     block.arrived[barrier] = block.waiting[barrier] = block.votes[barrier] = block.voters[barrier] = 0

@@ -44,7 +44,7 @@ def instruction(*opcodes: str, modifiers: Modifiers = (), traits: Trait = Trait.
     """
     names: set[str] = set()
     for field in modifiers:
-        names.update([field] if isinstance(field, str) else getattr(field, "__members__", field))  # type: ignore[arg-type]
+        names.update([field] if isinstance(field, str) else getattr(field, "__members__", field))
 
     def register(meaning: Meaning) -> Meaning:
         for opcode in opcodes:

@@ -49,6 +49,7 @@ class DeviceMemory:
         self._copies: list[Bytes] = []
         self.allocations: list[Allocation] = []
         self._variables: dict[str, Allocation] = {}
+        self._bank_starts: dict[int, int] = {}
         self.constants = np.zeros(bank_count(launch.program) * BANK_BYTES + _ALIGNMENT, np.uint8)
         self.bank_bytes = np.zeros(CONSTANT_BANKS, np.uint32)
         self.buffers = self._map_buffers([argument for argument in launch.arguments if isinstance(argument, Buffer)])
@@ -96,7 +97,7 @@ class DeviceMemory:
                 start, earlier_end, earlier = spans.pop()
                 end, members = max(end, earlier_end), [*earlier, i]
             spans.append((start, end, members))
-        starts = {}
+        starts: dict[int, int] = {}
         for start, end, members in sorted(spans, key=lambda span: min(span[2])):
             may_write = self._in_place and all(buffers[i].data.flags.writeable for i in members)
             mapped = self._map(start, end - start, may_write=may_write)
@@ -113,13 +114,19 @@ class DeviceMemory:
         for bank, size in sizes.items():
             self._bank(bank)[:size] = np.frombuffer(program.constant_banks[bank], np.uint8)
             self.bank_bytes[bank] = size
+        for bank in sizes.keys() - {0}:
+            self._bank_starts[bank] = self._map(host_address(self._bank(bank)), sizes[bank])
         for variable in program.variables:
             if variable.bank is None:
                 data = np.zeros(variable.size, np.uint8)
                 data[: len(variable.initial)] = np.frombuffer(variable.initial, np.uint8)
+                self._variables[variable.name] = self._allocate(variable.name, data)
             else:
                 data = self._bank(variable.bank)[variable.offset :][: variable.size]
-            self._variables[variable.name] = self._allocate(variable.name, data)
+                self.allocations.append(
+                    Allocation(variable.name, self._bank_starts[variable.bank] + variable.offset, data)
+                )
+                self._variables[variable.name] = self.allocations[-1]
         for relocation in program.relocations:
             place, target = relocation.place, relocation.target
             if isinstance(target, Target):
@@ -137,7 +144,8 @@ class DeviceMemory:
         self.bank_bytes[0] = end
         parameters = self._allocate("the kernel's parameters", bank[:end])
         workspace = self._allocate("the grid's barrier", np.zeros(_WORKSPACE_BYTES, np.uint8))
-        driver.fill_bank(bank.data, launch, parameters.start, workspace.start)
+        user_bank = self._bank_starts.get(driver.USER_BANK, 0)
+        driver.fill_bank(bank.data, launch, address=parameters.start, user_bank=user_bank, grid_barrier=workspace.start)
         buffers = iter(self.buffers)
         for parameter, argument in zip(launch.program.parameters, launch.arguments, strict=True):
             value = struct.pack("<Q", next(buffers).start) if isinstance(argument, Buffer) else argument

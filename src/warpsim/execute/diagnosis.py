@@ -48,7 +48,7 @@ def fault_of(worker: Worker) -> WarpsimError:
         f"in {_thread(launch, fault['block'], fault['thread'])}",
     ]
     if kind in (FaultKind.OUT_OF_BOUNDS, FaultKind.MISALIGNED, FaultKind.UNINITIALISED, FaultKind.RACE):
-        lines.append(_location(grid, Space(fault["space"]), fault["address"]))
+        lines.append(_location(grid, Space(fault["space"]), fault["location"]))
     if kind is FaultKind.RACE:
         other = _thread(launch, fault["block"], fault["other_thread"])
         verb = "written" if fault["other_is_write"] else "read"
@@ -63,7 +63,7 @@ def runaway(worker: Worker, what: str) -> KernelFault:
 
 
 def _headline(grid: Grid, kind: FaultKind, fault: dict[str, int]) -> str:
-    address, space = fault["address"], Space(fault["space"])
+    address, space = fault["location"], Space(fault["space"])
     access = f"{fault['bytes']}-byte {'write to' if fault['is_write'] else 'read of'} {space.name.lower()} memory"
     is_below_stack = address >> 31 == (1 if space is Space.LOCAL else 2 * LOCAL_WINDOW - 1)
     return {
@@ -93,9 +93,9 @@ def _location(grid: Grid, space: Space, address: int) -> str:
         return _relative(address - allocation.start, allocation.data.size, f"`{allocation.name}`")
     offset = address - (address >> 31 << 32)
     if space is Space.SHARED:
-        reserved = driver.layout_of(launch.program.architecture).reserved_shared_bytes
+        own = driver.own_shared(launch)
         parts = f"{launch.program.static_shared_bytes} static, {launch.shared_bytes} dynamic"
-        return _relative(offset - reserved, driver.shared_range(launch).stop - reserved, f"shared memory ({parts})")
+        return _relative(offset - own.start, len(own), f"shared memory ({parts})")
     if space is Space.LOCAL:
         return _relative(offset, driver.stack_bytes(launch), "the thread's stack")
     bank, offset = divmod(address, BANK_BYTES)

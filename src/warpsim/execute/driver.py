@@ -1,42 +1,46 @@
-"""What the driver puts in constant bank 0 besides the parameters, for each generation of code."""
+"""What the driver sets up for a kernel: its shared memory and stack, and constant bank 0 besides the parameters."""
 
 from __future__ import annotations
 
 import struct
-from dataclasses import dataclass
 
 from warpsim.execute.launch import Launch
 from warpsim.execute.memory.regions import LOCAL_WINDOW, SHARED_WINDOW
+from warpsim.sass.program import Constant, Program
 
-STACK_ALIGNMENT = 16
-DYNAMIC_SHARED_ALIGNMENT = 16
+USER_BANK = 3  # of `__constant__` variables
+_STACK_ALIGNMENT = 16
+_DYNAMIC_SHARED_ALIGNMENT = 16
+_RESERVED_ALIGNMENT = 128
+_RESERVED_BYTES = 1024  # the driver's own shared memory, where cooperative groups keep their scratch space
+_FIRST_WITH_RESERVED, _FIRST_WITH_RESERVED_AT_START = 80, 90
 
-
-@dataclass(frozen=True)
-class Layout:
-    """Offsets in the bank, read from what the compiler emits for each special register and address conversion."""
-
-    block_shape: int
-    grid_shape: int
-    shared_window: int
-    local_window: int
-    stack_top: int
-    dynamic_shared_bytes: int
-    constant_windows: int  # the generic address of bank 0
-    environment: int  # %envreg0; registers 1 and 2 point at the workspace of a grid-wide barrier
-    sm_count: int
-    reserved_shared_bytes: int  # which precede the kernel's own
-
-
-_LAYOUTS = {
-    75: Layout(0x0, 0xC, 0x18, 0x20, 0x28, 0x2C, 0x40, 0x88, 0x10C, 0),
-    90: Layout(0x0, 0xC, 0x18, 0x20, 0x28, 0x2C, 0xC0, 0x40, 0x10C, 1024),
-    100: Layout(0x360, 0x370, 0x2F0, 0x2F8, 0x37C, 0x2AC, 0x110, 0x250, 0x2D0, 1024),
+_GENERATIONS = (75, 90, 100)
+# Each value's format, and its offset in the code of each generation, as read from what the compiler emits.
+_BANK: dict[str, tuple[str, int | None, int | None, int | None]] = {
+    "block_shape": ("3I", 0x0, 0x0, 0x360),
+    "grid_shape": ("3I", 0xC, 0xC, 0x370),
+    "shared_window": ("Q", 0x18, 0x18, 0x2F0),
+    "local_window": ("Q", 0x20, 0x20, 0x2F8),
+    "stack_top": ("I", 0x28, 0x28, 0x37C),
+    "dynamic_shared_bytes": ("I", 0x2C, 0x2C, 0x2AC),
+    "bank_address": ("Q", 0x40, None, None),
+    "parameters_address": ("Q", None, 0x198, 0x348),
+    "user_bank_address": ("Q", 0x50, 0xD0, 0x120),
+    "grid_barrier_address": ("2I", 0x8C, 0x44, 0x254),  # %envreg1 and %envreg2, high word first
+    "sm_count": ("I", 0x10C, 0x10C, 0x2D0),
+    "reserved_shared_bytes": ("I", 0x114, 0x114, 0x16C),
+    "reserved_shared_end": ("I", 0x120, 0x68, 0x278),
+    "reserved_shared_scratch": ("I", 0x124, 0x6C, 0x27C),
+    "cluster_shape": ("3I", None, 0x144, 0x2A0),
+    "cluster_shape_inverse": ("3f", None, 0x150, 0x2B0),
+    "grid_shape_in_clusters": ("3I", None, 0x15C, 0x2C0),
+    "cluster_blocks": ("I", None, 0x188, 0x2CC),
 }
 
 
-def layout_of(architecture: int) -> Layout:
-    return _LAYOUTS[max((first for first in _LAYOUTS if first <= architecture), default=min(_LAYOUTS))]
+def _offset(name: str, program: Program) -> int | None:
+    return _BANK[name][1:][max(sum(first <= program.architecture for first in _GENERATIONS) - 1, 0)]
 
 
 def round_up(size: int, alignment: int) -> int:
@@ -44,24 +48,58 @@ def round_up(size: int, alignment: int) -> int:
 
 
 def stack_bytes(launch: Launch) -> int:
-    return round_up(launch.program.stack_bytes, STACK_ALIGNMENT)
+    return round_up(launch.program.stack_bytes, _STACK_ALIGNMENT)
 
 
-def shared_range(launch: Launch) -> range:
-    """The offsets in shared memory that a block may touch."""
-    start, static = layout_of(launch.program.architecture).reserved_shared_bytes, launch.program.static_shared_bytes
-    size = round_up(static, DYNAMIC_SHARED_ALIGNMENT) + launch.shared_bytes if launch.shared_bytes else static
-    return range(0, start + size)
+def uses_reserved_shared(program: Program) -> bool:
+    offsets = {_offset(name, program) for name in _BANK if name.startswith("reserved_shared")}
+    operands = (operand for instruction in program.instructions for operand in instruction.operands)
+    return any(isinstance(o, Constant) and o.bank == 0 and o.offset in offsets for o in operands)
 
 
-def fill_bank(bank: memoryview, launch: Launch, bank_address: int, workspace: int) -> None:
-    layout = layout_of(launch.program.architecture)
-    struct.pack_into("<3I", bank, layout.block_shape, *launch.block)
-    struct.pack_into("<3I", bank, layout.grid_shape, *launch.grid)
-    struct.pack_into("<Q", bank, layout.shared_window, SHARED_WINDOW << 32)
-    struct.pack_into("<Q", bank, layout.local_window, LOCAL_WINDOW << 32)
-    struct.pack_into("<I", bank, layout.stack_top, stack_bytes(launch))
-    struct.pack_into("<I", bank, layout.dynamic_shared_bytes, launch.shared_bytes)
-    struct.pack_into("<Q", bank, layout.constant_windows, bank_address)
-    struct.pack_into("<2I", bank, layout.environment + 4, workspace >> 32, workspace & 0xFFFFFFFF)
-    struct.pack_into("<I", bank, layout.sm_count, launch.sm_count)
+def own_shared(launch: Launch) -> range:
+    """The offsets of a block's static and dynamic shared memory."""
+    start = _RESERVED_BYTES if launch.program.architecture >= _FIRST_WITH_RESERVED_AT_START else 0
+    static = launch.program.static_shared_bytes
+    size = round_up(static, _DYNAMIC_SHARED_ALIGNMENT) + launch.shared_bytes if launch.shared_bytes else static
+    return range(start, start + size)
+
+
+def _reserved_shared(launch: Launch) -> range:
+    own = own_shared(launch)
+    if own.start or launch.program.architecture < _FIRST_WITH_RESERVED:
+        return range(own.start)
+    start = round_up(own.stop, _RESERVED_ALIGNMENT)
+    return range(start, start + _RESERVED_BYTES)
+
+
+def all_shared(launch: Launch) -> range:
+    return range(max(own_shared(launch).stop, _reserved_shared(launch).stop))
+
+
+def fill_bank(bank: memoryview, launch: Launch, *, address: int, user_bank: int, grid_barrier: int) -> None:
+    """The addresses are those of bank 0 itself, of the user's bank, and of some zeros."""
+    program, reserved = launch.program, _reserved_shared(launch)
+    values: dict[str, tuple[int, ...]] = {
+        "block_shape": launch.block,
+        "grid_shape": launch.grid,
+        "shared_window": (SHARED_WINDOW << 32,),
+        "local_window": (LOCAL_WINDOW << 32,),
+        "stack_top": (stack_bytes(launch),),
+        "dynamic_shared_bytes": (launch.shared_bytes,),
+        "bank_address": (address,),
+        "parameters_address": (address + min((parameter.offset for parameter in program.parameters), default=0),),
+        "user_bank_address": (user_bank,),
+        "grid_barrier_address": divmod(grid_barrier, 1 << 32),
+        "sm_count": (launch.sm_count,),
+        "reserved_shared_bytes": (len(reserved),),
+        "reserved_shared_end": (reserved.stop,),
+        "reserved_shared_scratch": (reserved.start + _RESERVED_ALIGNMENT,),
+        "cluster_shape": (1, 1, 1),
+        "cluster_shape_inverse": (1, 1, 1),
+        "grid_shape_in_clusters": launch.grid,
+        "cluster_blocks": (1,),
+    }
+    for name, value in values.items():
+        if (offset := _offset(name, program)) is not None:
+            struct.pack_into(_BANK[name][0], bank, offset, *value)

@@ -15,6 +15,7 @@ class Does(Flag):
     NOTHING = 0
     POLL = auto()  # reads memory that another thread may be about to write
     ATOMIC = auto()
+    RETURNS = auto()  # an atomic whose result is kept
     CHANGE = auto()  # doing it twice differs from doing it once: a store, an arrival, a call
     COMMUNICATE = auto()  # may see what another block writes
     ACCUMULATE = auto()  # an atomic on global memory, so the order of blocks can show in the result

@@ -212,6 +212,8 @@ class Execution:
     ) -> Worker:
         worker = self._take_worker()
         worker.assign(chunk, blocks, detail)
+        if detail is not None:
+            worker.trace_waits()
         return worker
 
     def _complete(self, worker: Worker) -> tuple[str, WarpsimError | None]:

@@ -31,4 +31,4 @@ def _note(
     with when(first.kind == FaultKind.NONE):
         first.kind, first.instruction = kind, instruction
         first.block, first.thread = warp.block.index, warp.index * LANES + trailing_zeros(lanes)
-        first.address, first.space, first.bytes, first.is_write = address, space, size, write
+        first.location, first.space, first.bytes, first.is_write = address, space, size, write

@@ -12,7 +12,7 @@ import msgspec
 import numpy as np
 
 from warpsim import cache as disk
-from warpsim.execute import scheduler
+from warpsim.execute import driver, scheduler
 from warpsim.execute.effects import Does
 from warpsim.execute.ir import jit
 from warpsim.execute.ir.flow import define_routine
@@ -34,6 +34,7 @@ class _Compiled(msgspec.Struct, frozen=True):
     registers: int
     undefined_offsets: list[int]
     spin_starts: list[int]
+    uses_reserved_shared: bool
 
 
 class Kernel:
@@ -41,6 +42,7 @@ class Kernel:
         self._library = _linker().load(compiled.unit, ENTRY_TABLE, compiled.routines)
         self.entries = int(self._library[ENTRY_TABLE])
         self.does, self.registers = Does(compiled.does), compiled.registers
+        self.uses_reserved_shared = compiled.uses_reserved_shared
         self.undefined_offsets = np.array(compiled.undefined_offsets, np.uint32)
         self.spin_starts = np.zeros(len(program.instructions) + 1, np.uint8)
         self.spin_starts[compiled.spin_starts] = 1
@@ -98,6 +100,7 @@ def _compile(program: Program, check: bool) -> _Compiled:
         registers=translation.registers,
         undefined_offsets=sorted(place_of(slot)[0] for slot in undefined),
         spin_starts=translation.spin_starts,
+        uses_reserved_shared=driver.uses_reserved_shared(program),
     )
 
 

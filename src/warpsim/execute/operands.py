@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
+from functools import cached_property
 from typing import NoReturn, TypeVar, overload
 
 from warpsim.errors import UnsupportedError
@@ -47,6 +48,17 @@ class Setting:
     program: Program
     check: bool
     spins: tuple[Spin, ...] = ()
+
+    @cached_property
+    def shared_polls(self) -> frozenset[int]:
+        """The loads from shared memory that spin, and their twins: the compiler often peels off a loop's first pass."""
+        code = self.program.instructions
+        flags = {code[i].operands[-1] for spin in self.spins for i in spin.polls if code[i].opcode == "LDS"}
+        return frozenset(i for i, load in enumerate(code) if load.opcode == "LDS" and load.operands[-1] in flags)
+
+    @cached_property
+    def swaps(self) -> bool:
+        return any({"CAS", "CAST"} & set(instruction.modifiers) for instruction in self.program.instructions)
 
 
 def is_fixed(operand: Operand) -> bool:

@@ -58,7 +58,7 @@ class Fault(Record):
     block = Field(U64)
     thread = Field(U32)
     space = Field(U32)
-    address = Field(U64)
+    location = Field(U64)  # an address, for most kinds
     bytes = Field(U32)
     is_write = Field(U32)
     other_instruction = Field(U32)  # of a race
@@ -134,7 +134,7 @@ class Grid(Record):
     time_slice = Field(U64)
     record_limit = Field(U64)
     abandon_at = Field(U64)
-    writers = Link(Pointer)  # if waits are traced: who last wrote each flag
+    is_checking = Field(U32)
 
 
 class Worker(Record):
@@ -158,7 +158,7 @@ class Worker(Record):
     mark = Inner(Mark)
     fault = Inner(Fault)
     printed = Inner(Log)
-    writes = Inner(Log)
+    history = Link(Pointer)  # if waits are traced: who wrote each flag
     traced_warps = Inner(Log)
     runs = Inner(Log)
     accesses = Inner(Log)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from functools import reduce
+from itertools import pairwise
 from operator import or_
 
 import numpy as np
@@ -106,7 +107,7 @@ def _bounds(program: Program, indirect: set[int]) -> list[range]:
     ordered = sorted(start for start in starts if 0 <= start <= end)
     stretches = [
         range(start, min(start + _LONGEST_STRETCH, stop))
-        for first, stop in zip(ordered, ordered[1:], strict=False)
+        for first, stop in pairwise(ordered)
         for start in range(first, stop, _LONGEST_STRETCH)
     ]
     return [*stretches, range(end, end)]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from warpsim.execute import barriers, divergence
+from warpsim.execute import barriers, divergence, races
 from warpsim.execute.ir.flow import FALSE, TRUE, break_if, leave, loop, routine, when
 from warpsim.execute.ir.function import current
 from warpsim.execute.ir.lanes import count_ones, reduce
@@ -54,6 +54,8 @@ def _retire(warp: Warp) -> None:
     block = warp.block
     warp.status = Status.FINISHED
     block.live_warps &= ~(U32(1) << warp.index)
+    with when(warp.grid.is_checking != 0, rare=True):
+        races.release_on_exit(warp)
     with when(reduce("or", block.waiting.load(U32 * BARRIERS)) != 0):
         barriers.excuse(warp)
 

@@ -13,11 +13,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from warpsim.execute import driver, state
+from warpsim.execute.dependences import History
 from warpsim.execute.device import DeviceMemory, host_address
 from warpsim.execute.ir.memory import VECTOR_ALIGNMENT, Record
 from warpsim.execute.ir.values import LANES
 from warpsim.execute.kernels import Kernel
 from warpsim.execute.launch import Dim3, Launch
+from warpsim.execute.races import shadow_bytes
 
 NO_LIMIT = 1 << 62
 _SLICE = 8192  # instructions of a warp's turn
@@ -67,12 +69,13 @@ class Grid:
     ) -> None:
         self.launch, self.kernel, self.memory = launch, kernel, memory
         self._indices = _thread_indices(launch.block)
-        shared, stack_bytes = driver.shared_range(launch), driver.stack_bytes(launch)
+        shared = driver.all_shared(launch) if kernel.uses_reserved_shared else driver.own_shared(launch)
+        stack_bytes = driver.stack_bytes(launch)
         stack_offset = state.Warp.size + kernel.registers * 4 * LANES
         self.warp_bytes, self.warps_offset = stack_offset + stack_bytes * LANES, _aligned(state.Block.size)
         shared_offset = self.warps_offset + launch.warps_per_block * self.warp_bytes
         shadow_offset = shared_offset + _aligned(shared.stop)
-        self.block_bytes = shadow_offset
+        self.block_bytes = shadow_offset + (_aligned(shadow_bytes(shared.stop)) if check else 0)
         fields = {
             "entries": kernel.entries,
             "spin_starts": host_address(kernel.spin_starts),
@@ -99,6 +102,7 @@ class Grid:
             "undefined_count": kernel.undefined_offsets.size,
             "time_slice": _SLICE_WHEN_COMMUNICATING if communicates else _SLICE,
             "record_limit": NO_LIMIT,
+            "is_checking": check,
         }
         self.array = np.array([tuple(fields.get(name, 0) for name in state.Grid.members)], state.Grid.dtype)
         self.record: Any = self.array[0]
@@ -131,6 +135,11 @@ class Worker:
         record["queue_next"], record["queue_end"] = places.start, places.stop
         record["queue"], record["queue_detail"] = (0 if a is None else host_address(a) for a in (blocks, detail))
 
+    def trace_waits(self) -> None:
+        if self.grid.kernel.spin_starts.any() and not self.record["history"]:
+            self._history = np.zeros(History.size, np.uint8)
+            self.record["history"] = host_address(self._history)
+
     def advance(self, budget: int) -> None:
         self.grid.kernel.advance(self._address, budget)
 
@@ -147,7 +156,7 @@ class Worker:
         """Empty a log. The result is a view, good until the worker next advances."""
         log = self.record[name]
         size, log["used"] = int(log["used"]), 0
-        return np.frombuffer((ctypes.c_char * size).from_address(int(log["data"])) if size else b"", dtype)
+        return np.frombuffer(memoryview((ctypes.c_char * size).from_address(int(log["data"])) if size else b""), dtype)
 
     def resident_warps(self) -> list[tuple[int, Any]]:
         """Each unfinished warp's record, with its block's index."""

@@ -17,7 +17,9 @@ from warpsim.execute.memory.access import GENERIC, address_of, is_in, within
 from warpsim.execute.memory.pieces import Address, pieces
 from warpsim.execute.memory.routines import begin, pack, passed, unpack
 from warpsim.execute.memory.transfer import word_count
+from warpsim.execute.memory.watching import watch
 from warpsim.execute.operands import Operands, is_fixed
+from warpsim.execute.races import Kind
 from warpsim.execute.state import FaultKind, Warp
 from warpsim.trace import Space
 
@@ -85,6 +87,7 @@ def atomic(op: Operands) -> None:
     _note_effects(op, name, space, is_read=not is_reduction and not is_fixed(op[place - 1]))
 
     address = address_of(op, place, space)
+    watch(op, Kind.EXCHANGE if name == "EXCH" else Kind.ATOMIC, space, address, operation.type.size, op.lanes)
     arguments = op.warp, U32(op.index), op.lanes, pack(data), pack(expected)
     if space is GENERIC:
         # Shared memory has no unit for these, so the instruction says that it failed and the compiler's loop follows.
@@ -104,7 +107,9 @@ def atomic(op: Operands) -> None:
 def _note_effects(op: Operands, name: str, space: Space | None, is_read: bool) -> None:
     is_repeatable = name in ("CAS", "EXCH", "OR") or (name == "ADD" and not op.has("POPC") and is_fixed(op[-1]))
     op.effects.does |= Does.ATOMIC | (Does.POLL if is_read and is_repeatable else Does.CHANGE)
-    if space is not Space.SHARED:
+    if is_read:
+        op.effects.does |= Does.RETURNS
+    if space is not Space.SHARED and not op.has("CTA", "SM"):
         op.effects.does |= Does.ACCUMULATE | (Does.COMMUNICATE if is_read else Does.NOTHING)
         if is_read:  # let every other warp have its turn at a queue before this one comes back for more
             op.warp.slice_end = op.warp.attention = 0

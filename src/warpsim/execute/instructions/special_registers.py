@@ -14,6 +14,7 @@ from warpsim.execute.operands import Operands
 # The executor knows nothing of time. Its clocks only advance with the warp's own instructions.
 _CYCLES_PER_INSTRUCTION = 4
 _NANOSECONDS_PER_INSTRUCTION = 2
+_WARP_SLOTS = 64
 
 Reader = Callable[[Operands], Value]
 
@@ -57,6 +58,7 @@ _READERS: dict[str, Reader] = {
     "SR_GTMASK": _by_lane(lambda lane: -2 << lane),
     "SR_GEMASK": _by_lane(lambda lane: -1 << lane),
     "SR_VIRTID": lambda op: op.warp.index << 8 | _sm(op) << 20,
+    "SR_VIRTCFG": _fixed(_WARP_SLOTS << 8 | LANES),
     "SR_VIRTUALSMID": _sm,
     "SR_SMEMSZ": lambda op: op.warp.grid.shared_end,
     "SR_SWINHI": _fixed(SHARED_WINDOW),

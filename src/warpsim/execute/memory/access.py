@@ -15,7 +15,9 @@ from warpsim.execute.memory.pieces import Address
 from warpsim.execute.memory.regions import LOCAL_WINDOW, SHARED_WINDOW
 from warpsim.execute.memory.routines import pack, passed, unpack
 from warpsim.execute.memory.transfer import word_count
+from warpsim.execute.memory.watching import watch
 from warpsim.execute.operands import Operands
+from warpsim.execute.races import Kind
 from warpsim.execute.state import Warp
 from warpsim.sass import program
 from warpsim.trace import Space
@@ -27,7 +29,7 @@ _SCALES = {"X4": 4, "X8": 8, "X16": 16}
 
 def address_of(op: Operands, i: int, space: Space | None) -> Address:
     operand = op[i]
-    if not isinstance(operand, program.Address):
+    if not isinstance(operand, program.Address) or operand.kind not in ("", "desc") or operand.suffixes:
         op.refuse()
     base, uniform = operand.base, operand.uniform
     suffixes = base.suffixes if base else ()
@@ -46,7 +48,9 @@ def address_of(op: Operands, i: int, space: Space | None) -> Address:
 
 def load(op: Operands, space: Space | None, address: Address, size: int, lanes: Value | None = None) -> list[Value]:
     """Each lane's words; fewer than four bytes are extended with zeros. Only `lanes` take part, if given."""
-    arguments = size, op.warp, U32(op.index), op.lanes if lanes is None else lanes
+    lanes = op.lanes if lanes is None else lanes
+    watch(op, Kind.READ, space, address, size, lanes)
+    arguments = size, op.warp, U32(op.index), lanes
     if space is GENERIC:
         return unpack(_load_generic(*arguments, *passed(Space.GLOBAL, address)))
     return unpack(routines.load(space, *arguments, *passed(space, address)))
@@ -56,7 +60,9 @@ def store(
     op: Operands, space: Space | None, address: Address, size: int, words: Sequence[Value], lanes: Value | None = None
 ) -> None:
     op.effects.does |= Does.CHANGE
-    arguments = size, op.warp, U32(op.index), op.lanes if lanes is None else lanes, pack(words)
+    lanes = op.lanes if lanes is None else lanes
+    watch(op, Kind.WRITE, space, address, size, lanes, words)
+    arguments = size, op.warp, U32(op.index), lanes, pack(words)
     if space is GENERIC:
         _store_generic(*arguments, *passed(Space.GLOBAL, address))
     else:
