@@ -34,10 +34,11 @@ def set_aside(warp: Warp, lanes: Value, pc: Value, reason: Value, detail: Value)
     warp.active &= ~lanes
     with when(lanes == 0):
         leave()
-    for group in groups(warp):
-        with when((group.pc == pc) & (group.reason == reason) & (group.detail == detail)):
-            group.lanes |= lanes
-            leave()
+    with when(reason != Reason.READY):  # the card's counters show that lanes meet only where they wait
+        for group in groups(warp):
+            with when((group.pc == pc) & (group.reason == reason) & (group.detail == detail)):
+                group.lanes |= lanes
+                leave()
     group = warp.groups.following(warp.group_count)
     group.pc, group.lanes, group.reason, group.detail = pc, lanes, reason, detail
     warp.group_count += 1
