@@ -20,6 +20,8 @@ from warpsim.toolchain.source import Source
 
 _MOST_REGISTERS = 255
 _LIKELY_ARCHITECTURES = (90, 100, 120, 75)  # between them they accept every instruction
+_PTX_TARGET = re.compile(r"\.target\s+sm_(\d+)")
+_PTX_ENTRY = re.compile(r"\.entry\s+([\w$]+)")
 _REGISTER_CAP = re.compile(r"--?maxrregcount=(\d+)")
 
 
@@ -100,16 +102,22 @@ class SourceCode:
         if symbol is None:
             raise UsageError(f"{source.path.name} has no kernel {entry.name} when compiled for sm_{architecture}")
         program = cubin[symbol]
-        return replace(program, parameters=declarations.described_parameters(program, source))
+        return replace(program, parameters=declarations.described_parameters(program, source, list(cubin)))
 
 
 class BinaryCode:
-    def __init__(self, name: str, cubins: Sequence[Cubin]) -> None:
+    def __init__(self, name: str, cubins: Sequence[Cubin], ptx: Sequence[str] = ()) -> None:
         self._name = name
         self._cubins = cubins
+        self._ptx = [
+            (int(target[1]), set(_PTX_ENTRY.findall(text)), text)
+            for text in ptx
+            if (target := _PTX_TARGET.search(text))
+        ]
 
     def entries(self) -> list[Entry]:
-        return [Entry(symbol) for symbol in sorted({symbol for cubin in self._cubins for symbol in cubin})]
+        symbols = set[str]().union(*self._cubins, *(symbols for _, symbols, _ in self._ptx))
+        return [Entry(symbol) for symbol in sorted(symbols)]
 
     def declared(self) -> list[str]:
         return []
@@ -122,12 +130,16 @@ class BinaryCode:
         built = {cubin.architecture: cubin for cubin in self._cubins if entry.symbol in cubin}
         # As on a real GPU, code also runs on later chips with the same major version.
         usable = [found for found in built if found // 10 == wanted // 10 and found <= wanted]
-        if not usable:
-            raise UsageError(
-                f"{self._name} holds {entry.name} for {', '.join(f'sm_{found}' for found in sorted(built))}, but "
-                f"{machine.name} needs sm_{wanted}: choose another GPU, or load the .cu or .ptx file"
-            )
-        return built[max(usable)][entry.symbol]
+        if usable:
+            return built[max(usable)][entry.symbol]
+        texts = {target: text for target, symbols, text in self._ptx if entry.symbol in symbols}
+        if usable := [target for target in texts if target <= wanted]:  # the driver would compile it
+            source = _within_registers(Source.of(texts[max(usable)]), machine.limits.registers_per_thread)
+            return Cubin(compile_source(source, wanted).cubin)[entry.symbol]
+        raise UsageError(
+            f"{self._name} holds {entry.name} for {', '.join(f'sm_{found}' for found in sorted({*built, *texts}))}, "
+            f"but {machine.name} needs sm_{wanted}: choose another GPU, or load the .cu or .ptx file"
+        )
 
 
 def _first_to_compile(source: Source, architectures: Sequence[int]) -> tuple[int, Cubin]:

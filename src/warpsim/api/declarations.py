@@ -26,13 +26,13 @@ def kernel_names(source: Source) -> list[str]:
     return list(dict.fromkeys(name for name, _ in _declarations(source)))
 
 
-def described_parameters(program: Program, source: Source) -> tuple[Parameter, ...]:
+def described_parameters(program: Program, source: Source, kernels: Sequence[str]) -> tuple[Parameter, ...]:
     parameters = program.parameters
     types: Sequence[str | None] | None
     if source.is_ptx:
         names, types = None, _ptx_types(source, program.symbol)
     else:
-        names, types = _names(source, program), _c_types(source, program)
+        names, types = _names(source, program), _c_types(source, program, kernels)
     if types and len(types) == len(parameters):
         parameters = tuple(replace(p, type=p.type or kind) for p, kind in zip(parameters, types, strict=True))
     if names:
@@ -63,15 +63,17 @@ def _parameter_name(declaration: str) -> str | None:
     return None if name in ("int", "char", "short", "long", "float", "double", "const", "unsigned") else name
 
 
-def _c_types(source: Source, program: Program) -> list[str] | None:
-    """An `extern "C"` symbol spells no types, so the compiler is asked to mangle the kernel's type."""
+def _c_types(source: Source, program: Program, kernels: Sequence[str]) -> list[str] | None:
+    """An `extern "C"` symbol spells no types, so the compiler is asked to mangle each such kernel's type."""
     if program.symbol.startswith("_Z") or not program.parameters:
         return None
     probe = dataclasses.replace(source, text=source.text + b"\ntemplate <class> __global__ void warpsim_type() {}\n")
+    asked = [kernel for kernel in kernels if not kernel.startswith("_Z")]  # all at once, so that one answer is cached
     try:
-        [symbol] = compile_source(probe, program.architecture, [f"warpsim_type<decltype({program.symbol})>"]).symbols
-    except CompileError:  # it is declared inside a namespace
+        answers = compile_source(probe, program.architecture, [f"warpsim_type<decltype({name})>" for name in asked])
+    except CompileError:  # one is declared inside a namespace
         return None
+    symbol = answers.symbols[asked.index(program.symbol)]
     return split_signature(demangle(symbol).removeprefix("void warpsim_type<").removesuffix(">()").strip())[1]
 
 

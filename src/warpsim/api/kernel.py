@@ -79,16 +79,18 @@ class Kernel:
             raise UsageError(f'caches must be "cold" or "warm", not {caches!r}')
         launch, occupancy = prepare(self, machine, grid, block, args, shared_bytes, symbols)
         from warpsim.analysis.predict import predict  # loads Numba
+        from warpsim.api import first_use
 
-        prediction = predict(
-            launch,
-            machine,
-            exact=exact,
-            caches=caches,
-            check=check,
-            max_instructions=max_instructions,
-            progress=progress,
-        )
+        with first_use.announced(progress):
+            prediction = predict(
+                launch,
+                machine,
+                exact=exact,
+                caches=caches,
+                check=check,
+                max_instructions=max_instructions,
+                progress=progress,
+            )
         return Report(
             time_us=prediction.time_us,
             cycles=prediction.cycles,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
@@ -37,8 +38,8 @@ class Module:
 
     def __iter__(self) -> Iterator[str]:
         entries = self._code.entries()
-        names = [entry.name for entry in entries]
-        yield from (entry.name if names.count(entry.name) == 1 else entry.signature for entry in entries)
+        uses = Counter(entry.name for entry in entries)
+        yield from (entry.name if uses[entry.name] == 1 else entry.signature for entry in entries)
 
     def __str__(self) -> str:
         return f"{self._name}: {self._listing()}"
@@ -86,8 +87,8 @@ def load(
         return _from_source(Source.of(path, defines, options), gpu)
     if defines or options:
         raise UsageError(f"{path.name} is already compiled, so defines and compiler options cannot apply to it")
-    cubins = [data] if path.suffix == ".cubin" or binaries.is_cubin(data) else binaries.embedded_cubins(data)
-    return Module(path.name, BinaryCode(path.name, [Cubin(cubin) for cubin in cubins]))
+    cubins, ptx = ([data], []) if path.suffix == ".cubin" or binaries.is_cubin(data) else binaries.embedded_code(data)
+    return Module(path.name, BinaryCode(path.name, [Cubin(cubin) for cubin in cubins], ptx))
 
 
 def compile(

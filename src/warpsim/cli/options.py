@@ -23,7 +23,7 @@ Json = Annotated[bool, Option("--json", help="Print JSON instead of text.")]
 File = Annotated[Path | None, Argument(metavar="FILE", help="CUDA source, PTX, a cubin, or a binary that holds some.")]
 Arguments = Annotated[
     list[str] | None,
-    Argument(metavar="[ARGUMENT]...", help="By position or name: n=1024 x=rand:1024 y=zeros:32x32 index=@index.npy"),
+    Argument(metavar="ARGUMENT", help="By position or name: n=1024 x=rand:1024 y=zeros:32x32 index=@index.npy"),
 ]
 KernelName = Annotated[str | None, Option("--kernel", "-k", metavar="NAME", help="Needed if the file has several.")]
 Grid = Annotated[str | None, Option("--grid", "-g", metavar="XxYxZ", help="Blocks in the grid, as in 64x64.")]

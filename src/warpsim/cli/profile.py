@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
-import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -39,7 +37,7 @@ def profile(
 
     machine = options.machine(gpu, overrides)
     request = Request(file, arguments, kernel, grid, block, symbols, defines, includes, compiler_options, example)
-    with progress_line() as progress, contextlib.redirect_stdout(sys.stderr):
+    with progress_line() as progress:
         progress("compiling", 0)
         job = request.resolve(machine)
         report = job.kernel.profile(

@@ -35,7 +35,7 @@ class Result(Struct, frozen=True, kw_only=True):
 
     setup: Setup
     check: bool
-    metrics: dict[str, float]
+    metrics: dict[str, int]
 
     def __str__(self) -> str:
         return text.result_text(self)

@@ -48,7 +48,7 @@ def result_text(result: Result) -> str:
     setup = result.setup
     checked = ", no race found" if result.check else ""
     return (
-        f"{setup.kernel} on {setup.gpu}: {result.metrics[_INSTRUCTIONS]:,.0f} warp instructions{checked}\n\n"
+        f"{setup.kernel} on {setup.gpu}: {result.metrics[_INSTRUCTIONS]:,} warp instructions{checked}\n\n"
         f"{paragraph('Launch', _launch(setup))}"
     )
 

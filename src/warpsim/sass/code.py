@@ -71,6 +71,8 @@ class Code:
         if target is None:
             return self._address_slot(name, addend, half) if half else Name(name)
         index = self._labels[term] if term in self._labels else target.index + addend // INSTRUCTION_BYTES
+        if index > self._length:
+            raise ValueError(f"{text} lies outside the code")
         if half is None:
             return Target(index)
         return Immediate(index * INSTRUCTION_BYTES if half == "lo" else 0, text)

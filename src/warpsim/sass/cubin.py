@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from warpsim.sass.elf import Elf
 
 OLDEST_ARCHITECTURE = 75
+_SMALL_BYTES = 1 << 20
 
 T = TypeVar("T")
 
@@ -66,7 +67,11 @@ class Cubin(Mapping[str, Program]):
             raise UnsupportedError(f"the cubin is for sm_{elf.architecture}; NVIDIA's disassembler starts at sm_75")
         if not elf.is_linked:
             raise UnsupportedError("the cubin is relocatable device code: link it first, or compile without -rdc")
-        return decode(elf, binaries.disassemble(self.data), symbol)
+        # Starting the disassembler is slow, so one listing serves all the kernels of a small cubin.
+        calls_outside = sum(name.startswith(".text.") for name in elf.sections) > len(self)
+        alone = len(self.data) > _SMALL_BYTES and not calls_outside
+        index = [entry.name for entry in elf.symbols].index(symbol) if alone else None
+        return decode(elf, binaries.disassemble(self.data, index), symbol)
 
     def _cached(self, symbol: str | None, kind: type[T], read: Callable[[Elf], T]) -> T:
         def compute() -> bytes:
@@ -76,7 +81,7 @@ class Cubin(Mapping[str, Program]):
 
             from warpsim.sass.elf import Elf
 
-            damage = (ELFError, ConstructError, struct.error, ValueError, LookupError, OverflowError, StopIteration)
+            damage = (ELFError, ConstructError, struct.error, ValueError, LookupError, OverflowError)
             try:
                 return msgspec.msgpack.encode(read(Elf(self.data)))
             except damage as error:

@@ -46,5 +46,5 @@ def relocations(elf: Elf, banks: dict[str, int], code: Code) -> Iterator[Relocat
             if section in banks:
                 yield Relocation(banks[section], offset, target, addend)
             else:
-                holder = next(s for s in elf.symbols if s.section == section and 0 <= offset - s.value < s.size)
+                holder = [s for s in elf.symbols if s.section == section and 0 <= offset - s.value < s.size].pop()
                 yield Relocation(holder.name, offset - holder.value, target, addend)

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import bisect
+import graphlib
 import math
 import struct
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from warpsim.sass import data
 from warpsim.sass.code import Code
 from warpsim.sass.elf import Attribute, Elf
 from warpsim.sass.names import demangle, split_signature
-from warpsim.sass.program import ADDRESS_BANK, Parameter, Program
+from warpsim.sass.program import ADDRESS_BANK, Instruction, Parameter, Program, Target
 
 _RESERVED_SHARED_BYTES = 1024
 _FIRST_TO_LAY_OUT_RESERVED_SHARED = 90
@@ -41,7 +43,7 @@ def decode(elf: Elf, listing: str, symbol: str) -> Program:
         parameters=_parameters(own, types, len(banks[0])),
         registers=_of_function(elf, symbol, Attribute.REGISTERS) or header["sh_info"] >> 24,
         static_shared_bytes=_static_shared_bytes(elf, symbol),
-        stack_bytes=_stack_bytes(elf, symbol),
+        stack_bytes=_stack_bytes(elf, symbol, instructions),
         constant_banks=banks,
         variables=tuple(data.variables(elf, sections)),
         relocations=(*relocations, *code.address_slots),
@@ -89,9 +91,30 @@ def _static_shared_bytes(elf: Elf, symbol: str) -> int:
     return size - _RESERVED_SHARED_BYTES if includes_reserved else size
 
 
-def _stack_bytes(elf: Elf, symbol: str) -> int:
+def _stack_bytes(elf: Elf, symbol: str, instructions: Sequence[Instruction]) -> int:
     stack, frame = (_of_function(elf, symbol, key) for key in (Attribute.STACK_BYTES, Attribute.FRAME_BYTES))
-    size = frame + _DRIVER_STACK_BYTES if stack == _UNBOUNDED_STACK else max(stack, frame)
+    size = frame if stack == _UNBOUNDED_STACK else max(stack, frame)
+    if stack == _UNBOUNDED_STACK or _may_recurse(instructions):  # CUDA 13.0 and earlier do not flag recursion
+        size += _DRIVER_STACK_BYTES
     if size > _MAX_STACK_BYTES:
         raise ValueError(f"{symbol} needs more than the 512 KiB of local memory that a thread can have")
     return size
+
+
+def _may_recurse(instructions: Sequence[Instruction]) -> bool:
+    """A call through a pointer is relative to the kernel's start, so it counts as a call of the kernel."""
+    calls = [
+        (index, operand.index)
+        for index, instruction in enumerate(instructions)
+        for operand in instruction.operands
+        if instruction.opcode == "CALL" and isinstance(operand, Target)
+    ]
+    entries = sorted({0, *(callee for _, callee in calls)})
+    graph: graphlib.TopologicalSorter[int] = graphlib.TopologicalSorter()
+    for index, callee in calls:
+        graph.add(entries[bisect.bisect(entries, index) - 1], callee)
+    try:
+        graph.prepare()
+    except graphlib.CycleError:
+        return True
+    return False

@@ -11,6 +11,8 @@ _SECTION = re.compile(r"^\s\.section\s+([^,\s]+),.*$", re.MULTILINE)
 _STATEMENT = re.compile(r"\s+/\*([0-9a-f]+)\*/(.*);")
 _LABEL = re.compile(r"(\S+):")
 _PLACE = re.compile(r'"([^"]*)", line (\d{1,9})')
+# The compiler spells accents in octal, and then takes a name's last backslash for a folder's end.
+_ESCAPED = re.compile(r"(?:\\[23][0-7]{2})+(?:/2[0-7]{2})?")
 _LIBRARY_FILE = re.compile(
     r"/nvidia/cu\d+/include/|/cuda[^/]*/(?:bin/\.\./+)?(?:targets/[^/]+/)?include/|/usr/include/|/toolchain/include/"
     r"|/triton/language/|/numba/cuda/"
@@ -41,9 +43,16 @@ def parse_section(text: str) -> Section:
                 inlined = []
             section.statements.append((statement[2], source))
         elif line.lstrip().startswith("//## File"):
-            inlined += [SourceLine(file, int(number)) for file, number in _PLACE.findall(line)]
+            inlined += [SourceLine(_unescaped(file), int(number)) for file, number in _PLACE.findall(line)]
         elif label := _LABEL.fullmatch(line):
             section.labels[label[1]] = len(section.statements)
             if not label[1].startswith(".L"):
                 source = None  # a new function; the compiler's own have no lines
     return section
+
+
+def _unescaped(file: str) -> str:
+    def character(match: re.Match[str]) -> str:
+        return bytes(int(digits, 8) for digits in re.findall(r"\d+", match[0])).decode(errors="replace")
+
+    return _ESCAPED.sub(character, file)

@@ -34,6 +34,7 @@ _CONSTANT = re.compile(rf"c\[(?P<bank>0x[0-9a-f]{{1,2}})\] ?\[(?P<sum>[^\]]*)\]{
 _ADDRESS = re.compile(
     rf"(?:(?P<kind>[a-z]*desc)\[(?P<descriptor>[^\]]*)\])?(?P<space>tmem)?(?:\[(?P<sum>[^\]]*)\])?{_SUFFIXES}"
 )
+_LAST_INDEX = {"R": ZERO_REGISTER, "P": TRUE_PREDICATE, "B": 15}
 _NAMED_INDEX = {"Z": ZERO_REGISTER, "T": TRUE_PREDICATE}
 
 
@@ -61,6 +62,8 @@ def parse_operand(text: str) -> Operand:
     negated, inverted, absolute = "-" in signs, "~" in signs or "!" in signs, "|" in text
     if match := _REGISTER.fullmatch(bare):
         index = _NAMED_INDEX.get(match["index"]) or int(match["index"])
+        if index > _LAST_INDEX[match["file"].removeprefix("U")]:
+            return Name(text)
         suffixes = _suffixes(match)
         kept = tuple(suffix for suffix in suffixes if suffix != "reuse")
         return Register(File(match["file"]), index, negated, inverted, absolute, "reuse" in suffixes, kept)

@@ -25,17 +25,22 @@ def is_cubin(data: bytes) -> bool:
     return data.startswith(_ELF_MAGIC) and data[_MACHINE_FIELD] == _CUDA_MACHINE
 
 
-def embedded_cubins(data: bytes) -> list[bytes]:
-    """The cubins inside a fatbin, an object file, an executable or a library."""
+def embedded_code(data: bytes) -> tuple[list[bytes], list[str]]:
+    """The cubins and the PTX inside a fatbin, an object file, an executable or a library."""
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "input").write_bytes(data)
-        _run_tool(EXTRACTOR, "cuobjdump", ["--extract-elf", "all", "input"], folder)
-        return [file.read_bytes() for file in sorted(Path(folder).glob("*.cubin"))]
+        _run_tool(EXTRACTOR, "cuobjdump", ["--extract-elf", "all", "--extract-ptx", "all", "input"], folder)
+        cubins, texts = (
+            [file.read_bytes() for file in sorted(Path(folder).glob(kind))] for kind in ("*.cubin", "*.ptx")
+        )
+    return cubins, [text.rstrip(b"\0").decode(errors="replace") for text in texts]
 
 
-def disassemble(cubin: bytes) -> str:
-    """The code sections as text, with source lines."""
-    options = ("--print-code", "--print-line-info-inline", "--no-dataflow")
+def disassemble(cubin: bytes, function: int | None = None) -> str:
+    """The code as text with source lines: all of it, or the function with this index in the symbol table."""
+    options = ["--print-code", "--print-line-info-inline", "--no-dataflow"]
+    if function is not None:
+        options.append(f"--cuda-function-index={function}")
 
     def run() -> bytes:
         with tempfile.TemporaryDirectory() as folder:

@@ -9,7 +9,7 @@ _NOT_CODE = re.compile(
 )
 _HOST_ONLY = re.compile(rb"<<<|\bint\s+main\s*\(|\bcuda(?:Malloc|Memcpy|Launch)\w*\s*\(")
 _DEVICE_MACRO = re.compile(rb"#[ \t]*define[ \t]+(\w+)(?:\\\n|[^\n])*?__(?:device|global)__")
-_SCOPE = re.compile(rb"(?:\bnamespace\b[\w\s:]*|\bextern\s*)$")
+_SCOPE = re.compile(rb"(?:\bnamespace\b[\w\s:]{0,500}|\bextern\s*)$")
 _FUNCTION = re.compile(rb"\)\s*(?:(?:const|noexcept)\s*)*$")
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from warpsim.errors import UsageError
 from warpsim.files import read_input
 
-_PTX_HEADER = re.compile(rb"^\s*\.version\s+\d+\.\d+\s*$", re.MULTILINE)
+_PTX_HEADER = re.compile(rb"^[ \t]*\.version[ \t]+\d+\.\d+[ \t]*$", re.MULTILINE)
 _INCLUDE = re.compile(rb'include(?:_next)?[ \t(]*["<]([^">\n\0]+)[">]')
 _COMPUTED_INCLUDE = re.compile(rb"^[ \t]*#[ \t]*include[ \t]+\w", re.MULTILINE)
 _FOLDER_OPTION = re.compile(r"(?:-I|--include-path=)=?(.+)")

@@ -1,0 +1,25 @@
+"""Saying why the first profile on a machine takes so long."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+
+from numba.core import event
+
+
+class _Announcer(event.Listener):  # type: ignore[misc]
+    def __init__(self, progress: Callable[[str, float], None] | None) -> None:
+        self._progress = progress
+
+    def on_start(self, _: object) -> None:
+        if self._progress:
+            self._progress("compiling the simulator, which happens only once", 0)
+
+    def on_end(self, _: object) -> None:
+        pass
+
+
+def announced(progress: Callable[[str, float], None] | None) -> AbstractContextManager[object]:
+    listening: AbstractContextManager[object] = event.install_listener("numba:compile", _Announcer(progress))
+    return listening

@@ -1,0 +1,11 @@
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def empty_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("WARPSIM_CACHE_DIR", str(tmp_path / "cache"))
+    return tmp_path / "cache"
