@@ -30,6 +30,23 @@ def arrive(warp: Warp, request: Value, waits: Value) -> None:
 
 
 @routine
+def meet_warpgroup(warp: Warp) -> None:
+    block, grid, channel = warp.block, warp.grid, warp.index // 4 + races.WARPGROUPS
+    group = U32(0xF) << (warp.index & ~3) & block.live_warps
+    with when(grid.is_checking != 0, rare=True):
+        races.release(warp, channel)
+    block.at_product |= U32(1) << warp.index
+    warp.status = Status.AT_BARRIER
+    with when(group & ~block.at_product == 0):
+        block.at_product &= ~group
+        for index in each_lane(group):
+            member = warp_of(grid, block, index)
+            member.status = Status.RUNNABLE
+            with when(grid.is_checking != 0, rare=True):
+                races.acquire(member, channel)
+
+
+@routine
 def excuse(warp: Warp) -> None:
     """A warp that has exited is no longer waited for."""
     block = warp.block

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from enum import IntEnum
 
 from warpsim.execute.ir.flow import break_if, leave, loop, routine, when
 from warpsim.execute.ir.lanes import ballot, trailing_zeros
@@ -26,6 +27,15 @@ class Wait(Record):
     source_position = Field(S64)
 
 
+class Role(IntEnum):
+    """What a write does to those before it."""
+
+    REPLACES = 0
+    ACCUMULATES = 1
+    ARRIVES = 2  # at an mbarrier, whose polls wait for all the arrivals of its last complete phase and no others
+    ENDS_PHASE = 3
+
+
 class _Write(Record):
     flag = Field(U64)  # its address
     block = Field(U64)
@@ -33,7 +43,7 @@ class _Write(Record):
     earlier = Field(U64)  # the number of the write before it in its bucket
     bytes = Field(U32)
     warp = Field(U32)
-    accumulates = Field(U32)
+    role = Field(U32)
 
 
 class History(Record):
@@ -64,13 +74,12 @@ def _history(warp: Warp) -> History:
 
 
 @routine
-def note_write(warp: Warp, site: Value, lanes: Value, addresses: Value, size: Value, accumulates: Value) -> None:
-    """A write that accumulates, such as an arrival, does not hide those before it."""
+def note_write(warp: Warp, site: Value, lanes: Value, addresses: Value, size: Value, role: Value) -> None:
     history = _history(warp)
     for address, bucket, _ in _distinct(warp, lanes, addresses):
         history.total = number = history.total + 1
         write = history.writes.following(number % _KEPT)
-        write.flag, write.bytes, write.accumulates = address, size, accumulates
+        write.flag, write.bytes, write.role = address, size, role
         write.block, write.warp, write.position = warp.block.index, warp.index, warp.origin + site.to(S64)
         write.earlier, history.buckets[bucket] = history.buckets[bucket], number
 
@@ -83,12 +92,19 @@ def note_poll(warp: Warp, site: Value, lanes: Value, addresses: Value, size: Val
     for address, bucket, is_shared in _distinct(warp, lanes, addresses):
         number = Variable(history.buckets[bucket])
         wanted = Variable(where(is_shared, warp.grid.warps, warp.worker.slot_count))  # one arrival from each
+        phases = Variable(U32(0))
         with loop():
             break_if((number.value == 0) | (history.total - number.value >= _KEPT) | (wanted.value == 0))
             write = history.writes.following(number.value % _KEPT)
             with when((write.flag < address + size.to(U64)) & (address < write.flag + write.bytes.to(U64))):
-                wanted.value = where(write.accumulates != 0, wanted.value - 1, 0)
-                with when((write.block != warp.block.index) | (write.warp != warp.index)):
+                is_arrival, phases.value = (
+                    write.role >= Role.ARRIVES,
+                    phases.value + (write.role == Role.ENDS_PHASE).to(U32),
+                )
+                break_if(phases.value > 1)
+                wanted.value = where(write.role == Role.REPLACES, 0, wanted.value - (~is_arrival).to(U32))
+                is_other = (write.block != warp.block.index) | (write.warp != warp.index)
+                with when(where(is_arrival, phases.value == 1, is_other)):  # a warp may wait for its own copies
                     record_wait(warp, position, write.block, write.warp, write.position)
             number.value = write.earlier
 

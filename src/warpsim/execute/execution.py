@@ -64,6 +64,7 @@ class Execution:
         self._cores = 1 if kernel.does & (Does.COMMUNICATE | Does.ACCUMULATE) else core_count()
         self._memory = DeviceMemory(launch, in_place=in_place)
         self._grid = Grid(launch, kernel, self._memory, communicates=self.blocks_communicate, check=check)
+        self._grid.record["keeps_results"] = in_place
         self._workers: list[Worker] = []
         self._idle: deque[Worker] = deque()
         self._is_cancelled = threading.Event()

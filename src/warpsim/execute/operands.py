@@ -15,6 +15,7 @@ from typing import NoReturn, TypeVar, overload
 from warpsim.errors import UnsupportedError
 from warpsim.execute.ir.flow import FALSE, TRUE
 from warpsim.execute.ir.lanes import ballot, minimum, trailing_zeros
+from warpsim.execute.ir.memory import Pointer, scratch
 from warpsim.execute.ir.values import BOOL, F32, F64, LANES, S32, S64, U32, U64, Type, Value
 from warpsim.execute.memory.constant import read_constant
 from warpsim.execute.registers import Registers
@@ -199,6 +200,18 @@ class Operands:
     def constant(self, operand: Constant, size: int) -> list[Value]:
         index = None if operand.index is None or is_fixed(operand.index) else self.register(operand.index)
         return read_constant(self.warp, self.index, self.lanes, self.setting.program, operand, index, size)
+
+    def in_memory(self, i: int, count: int, *, written: bool = False) -> Pointer:
+        """Consecutive registers of the whole warp, for a routine that takes too many to pass. It honours the guard."""
+        first = self[i]
+        if not isinstance(first, Register) or first.file is not File.REGISTER:
+            self.refuse()
+        if is_fixed(first):
+            zeros = scratch(4 * LANES * count)
+            zeros.fill(4 * LANES * count)
+            return zeros
+        slots = [self._slot(first, word) for word in range(count)]
+        return self.registers.expose(slots, written, replaced=written and self.guard is None)
 
     def register(self, first: Register, word: int = 0) -> Value:
         """The bits of a register that need not be an operand by itself, such as an address's base."""

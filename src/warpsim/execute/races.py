@@ -19,6 +19,7 @@ from warpsim.execute.state import BARRIERS, Fault, FaultKind, Warp
 from warpsim.trace import Space
 
 FLAGS = BARRIERS  # the channel of all synchronisation through memory; each barrier has its own
+WARPGROUPS = FLAGS + 1  # and so has each warpgroup
 _PLANES = 3  # the write, and two reads
 
 # A stamp is epoch << 32 | instruction << 11 | is atomic << 10 | thread, or 0 for no access.
@@ -34,7 +35,7 @@ class Kind(Enum):
 
 class Shadow(Record):
     clocks = Array(LANES, U32 * LANES)  # for each warp, the epoch of each other that it is ordered after
-    channels = Array(BARRIERS + 1, U32 * LANES)
+    channels = Array(WARPGROUPS + LANES // 4, U32 * LANES)
     uninitialised = Inner(Fault)  # held back, since a later write may show it to be a race
     stamps = Array(0, U64)
 

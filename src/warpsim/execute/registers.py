@@ -72,6 +72,17 @@ class Registers:
         self._held[slot] = value
         self._changed.add(slot)
 
+    def expose(self, slots: list[Slot], written: bool, replaced: bool) -> Pointer:
+        """Consecutive registers, for a routine that reads or writes them where they lie."""
+        (self.effects.writes if written else self.effects.reads).update(slots)
+        self.effects.replaces.update(slots if replaced else ())
+        optional = len(self.spills)
+        for slot in slots:
+            self._spill(slot)
+            self._held.pop(slot, None)
+        del self.spills[optional:]
+        return self._place(slots[0])
+
     def join(self, low: Value, high: Value) -> Value:
         whole = self._wholes.get((low.name, high.name))
         return join(low, high) if whole is None else whole.view(U64)

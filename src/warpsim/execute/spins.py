@@ -26,9 +26,11 @@ def find_spins(effects: Mapping[int, Effects]) -> tuple[Spin, ...]:
     for last, effect in effects.items():
         for first in effect.successors:
             body = range(first, last + 1)
-            if 1 < len(body) <= _LONGEST and all(i in effects for i in body) and (polls := _polls(effects, body)):
+            if 0 < len(body) <= _LONGEST and all(i in effects for i in body) and (polls := _polls(effects, body)):
                 spins.append(Spin(first, last, any(Does.ATOMIC in effects[i].does for i in polls), polls))
-    return tuple(spins)
+    # An instruction that retries by itself is a spin of its own, unless a loop around it does the waiting.
+    looped = {poll for spin in spins if spin.first < spin.last for poll in spin.polls}
+    return tuple(spin for spin in spins if spin.first < spin.last or spin.first not in looped)
 
 
 def _polls(effects: Mapping[int, Effects], body: range) -> tuple[int, ...]:

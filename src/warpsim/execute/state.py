@@ -135,6 +135,7 @@ class Grid(Record):
     record_limit = Field(U64)
     abandon_at = Field(U64)
     is_checking = Field(U32)
+    keeps_results = Field(U32)
 
 
 class Worker(Record):
@@ -174,6 +175,7 @@ class Block(Record):
     waiting = Array(BARRIERS)  # a mask of warps
     expected = Array(BARRIERS)  # warps; 0 for all that live
     votes = Array(BARRIERS)
+    at_product = Field(U32)  # a mask of the warps that wait for the rest of their warpgroup
     voters = Array(BARRIERS)
     shared = Link(Pointer)
     shadow = Link(Pointer)  # who touched each byte of shared memory, when checking
@@ -209,6 +211,7 @@ class Warp(Record):
     predicates = Array(8)  # masks of lanes
     uniform_predicates = Array(8)
     convergence = Array(16)
+    borrowed = Array(2, U32 * LANES)  # Rpc
     # What follows stays from one block to the next.
     worker = Link(Worker)
     grid = Link(Grid)

@@ -66,14 +66,13 @@ def translate(program: Program, *, check: bool = False) -> Translation:
         f"@{ENTRY_TABLE} = constant [{size} x ptr] [{table}]",
     ]
     slots = set().union(*(effect.reads | effect.writes for effect in effects.values()))
-    retried = [i for i, instruction in enumerate(program.instructions) if Trait.RETRIED in traits_of(instruction)]
     return Translation(
         text="\n".join(text),
         routines=frozenset().union(*(function.routines for function in functions)),
         does=reduce(or_, (effect.does for effect in effects.values()), Does.NOTHING),
         registers=max((index + 1 for file, index in slots if file is File.REGISTER), default=0),
         undefined=liveness.undefined(),
-        spin_starts=[spin.first for spin in spins] + retried,
+        spin_starts=[spin.first for spin in spins],
     )
 
 

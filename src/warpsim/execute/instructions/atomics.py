@@ -8,6 +8,7 @@ from typing import NamedTuple
 from warpsim.execute.definition import instruction
 from warpsim.execute.effects import Does
 from warpsim.execute.faulting import fault
+from warpsim.execute.instructions.asynchronous import arrive_on_ampere
 from warpsim.execute.instructions.memory import HINTS, ORDERINGS
 from warpsim.execute.ir.flow import each_lane, routine, when
 from warpsim.execute.ir.lanes import ballot, deinterleave, interleave, maximum, minimum
@@ -71,10 +72,12 @@ class _Operation(NamedTuple):
 
 @instruction(
     *("ATOM", "ATOMG", "ATOMS", "RED", "REDG"),
-    modifiers=(_UPDATES, _COMPARING, _TYPES, ORDERINGS, HINTS, "SPIN", "POPC", "FTZ", "RN"),
+    modifiers=(_UPDATES, _COMPARING, _TYPES, ORDERINGS, HINTS, "ARRIVE", "SPIN", "POPC", "FTZ", "RN"),
 )
 def atomic(op: Operands) -> None:
     """`ATOM P, R, [address], data`. RED has no results, and ATOMS only one of them."""
+    if op.has("ARRIVE"):
+        return op.write(0, arrive_on_ampere(op))
     opcode = op.instruction.opcode
     is_reduction = opcode.startswith("RED")
     space = _SPACES[opcode.removeprefix("RED").removeprefix("ATOM")]

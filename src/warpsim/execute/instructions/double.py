@@ -20,12 +20,12 @@ def _calculate(op: Operands, arithmetic: Arithmetic, nan_order: tuple[int, ...])
     sources = [op.raw(i, F64) for i in nan_order]
     result = Variable(value)
     with when(ballot(is_nan(value)) & op.active != 0, rare=True):
-        result.value = _choose_nan(value, *sources)
+        result.value = choose_nan(value, *sources)
     return result.value
 
 
 @routine
-def _choose_nan(result: Value, *sources: Value) -> Value:
+def choose_nan(result: Value, *sources: Value) -> Value:
     """Unlike in single precision, the first NaN among the sources comes through, made quiet."""
     nan = U64(_INVALID)
     for source in reversed(sources):

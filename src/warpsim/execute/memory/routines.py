@@ -49,7 +49,7 @@ def load(space: Space, size: int, warp: Warp, site: Value, lanes: Value, *addres
     for piece in pieces(access):
         for result, word in zip(results, transfer.read(piece, size), strict=True):
             result.value = where(in_mask(piece.lanes), word, result.value) if space is Space.GLOBAL else word
-        _count(access, piece)
+        count_traffic(access, piece)
     return pack([result.value for result in results])
 
 
@@ -58,10 +58,10 @@ def store(space: Space, size: int, warp: Warp, site: Value, lanes: Value, data: 
     access = begin(warp, site, lanes, space, size, address, is_write=True)
     for piece in pieces(access):
         transfer.write(piece, size, unpack(data))
-        _count(access, piece)
+        count_traffic(access, piece)
 
 
-def _count(access: Access, piece: Piece) -> None:
+def count_traffic(access: Access, piece: Piece) -> None:
     if access.space is Space.GLOBAL:
         counts, kind = access.warp.worker.counts, int(access.is_write)
         counts.sectors[kind] += transfer.count_sectors(piece).to(U64)

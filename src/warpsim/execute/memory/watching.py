@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from warpsim.execute import dependences, races
+from warpsim.execute.dependences import Role
 from warpsim.execute.effects import Does
 from warpsim.execute.ir.flow import when
 from warpsim.execute.ir.lanes import ballot, join, split
@@ -30,7 +31,7 @@ def watch(
     if setting.spins and is_poll:
         note_poll(op, space, address, size, lanes)
     if setting.spins and publishes and not op.has("CAS"):  # a swap that fails must not pass for the lock's release
-        note_write(op, space, address, size, lanes, accumulates=kind is Kind.ATOMIC)
+        note_write(op, space, address, size, lanes, Role.ACCUMULATES if kind is Kind.ATOMIC else Role.REPLACES)
     if not setting.check:
         return
     if is_poll or (Does.ATOMIC in does and Does.RETURNS in does):
@@ -54,9 +55,9 @@ def note_poll(op: Operands, space: Space | None, address: Address, size: int, la
         dependences.note_poll(op.warp, U32(op.index), lanes, _generic(space, address), U32(size))
 
 
-def note_write(op: Operands, space: Space | None, address: Address, size: int, lanes: Value, accumulates: bool) -> None:
+def note_write(op: Operands, space: Space | None, address: Address, size: int, lanes: Value, role: Role) -> None:
     with when(op.warp.worker.history.address != 0, rare=True):
-        dependences.note_write(op.warp, U32(op.index), lanes, _generic(space, address), U32(size), U32(accumulates))
+        dependences.note_write(op.warp, U32(op.index), lanes, _generic(space, address), U32(size), U32(role))
 
 
 def release(op: Operands) -> None:

@@ -1,0 +1,215 @@
+"""Asynchronous copies, and the mbarriers that wait for them and for other warps.
+
+A copy is complete when its instruction is, which no program that waits for it can tell.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from warpsim.execute import control, mbarriers
+from warpsim.execute.definition import Trait, instruction
+from warpsim.execute.dependences import Role
+from warpsim.execute.effects import Does
+from warpsim.execute.instructions.memory import HINTS, ORDERINGS
+from warpsim.execute.ir.flow import count, routine, when
+from warpsim.execute.ir.lanes import ALL_LANES, ballot, in_mask, lane_index, split
+from warpsim.execute.ir.memory import scratch
+from warpsim.execute.ir.values import LANES, S32, U32, U64, Value, where
+from warpsim.execute.memory import watching
+from warpsim.execute.memory.access import address_of, store
+from warpsim.execute.memory.pieces import Address, pieces
+from warpsim.execute.memory.routines import begin, count_traffic, load, passed, unpack
+from warpsim.execute.memory.rows import ROW_BYTES, gather_rows, read_rows, write_rows
+from warpsim.execute.operands import Operands
+from warpsim.execute.state import Warp
+from warpsim.sass import program
+from warpsim.trace import Space
+
+_SIZES = {"32": 4, "64": 8, "128": 16}
+_DIRECTIONS = {("S", "G"): Space.GLOBAL, ("G", "S"): Space.SHARED}  # to, from
+# Arrivals, then transactions: none, one or the register's. T announces bytes, and TX completes them.
+_COUNTS = {name: name for name in ("A1TR", "A1T0", "A0T1", "A0TR", "A0TX", "ART0")}
+
+
+@instruction("LDGSTS", modifiers=(_SIZES, ORDERINGS, HINTS, "BYPASS", "ZFILL"))
+def copy_to_shared(op: Operands) -> None:
+    """`[shared], [global], P`. A lane writes zeros if P is false. With ZFILL, its address's low bits count them."""
+    size, source = op.choice(_SIZES, 4), address_of(op, 1, Space.GLOBAL)
+    reading = op.lanes & ballot(op.predicate(2)) if len(op) > 2 else op.lanes
+    target = address_of(op, 0, Space.SHARED).low.spread()
+    op.effects.does |= Does.CHANGE
+    _copy(
+        op.setting.check,
+        size,
+        op.has("ZFILL"),
+        op.warp,
+        U32(op.index),
+        op.lanes,
+        reading,
+        target,
+        *passed(Space.GLOBAL, source),
+    )
+
+
+@routine
+def _copy(
+    checks: bool,
+    size: int,
+    fills: bool,
+    warp: Warp,
+    site: Value,
+    lanes: Value,
+    reading: Value,
+    target: Value,
+    *source: Value,
+) -> None:
+    rows = scratch(size * LANES)
+    rows.fill(size * LANES)
+    zeros = (U32 * LANES)(0)
+    if fills:
+        whole = Address(*source).whole()
+        zeros = whole.to(U32) & size - 1
+        source = (*split(whole & -size), U64(0))
+    access = begin(warp, site, reading, Space.GLOBAL, size, source, is_write=False)
+    cut_short = reading & ballot(zeros != 0)
+    for piece in pieces(replace(access, lanes=reading & ~cut_short)):
+        gather_rows(piece, size, rows)
+        count_traffic(access, piece)
+    if fills:
+        with when(cut_short != 0, rare=True):
+            for byte in count(size):  # one by one, since the buffer may end among them
+                address = access.address._replace(offset=byte.to(U64))
+                present = cut_short & ballot(zeros < size - byte)
+                for piece in pieces(replace(access, lanes=present, size=1, address=address)):
+                    gather_rows(piece, 1, rows + byte, pitch=size)
+    write_rows(begin(warp, site, lanes, Space.SHARED, size, [target], is_write=True), rows, checks)
+
+
+def _uniform(op: Operands, i: int, word: int) -> Value:
+    place = op[i]
+    if not isinstance(place, program.Address) or place.uniform is None or place.base or place.offset:
+        op.refuse()
+    return op.register(place.uniform, word)
+
+
+@instruction("UBLKCP", modifiers=("S", "G", ORDERINGS, HINTS))
+def copy_in_bulk(op: Operands) -> None:
+    """`[to], [from], units of 16 bytes, cache hint`. The register after a shared target holds the mbarrier."""
+    origin = _DIRECTIONS.get((op.instruction.modifiers[0], op.instruction.modifiers[1]))
+    if origin is None:
+        op.refuse("a copy to another block of a cluster")
+    shared, other = (0, 1) if origin is Space.GLOBAL else (1, 0)
+    site, rows, leader = U32(op.index), op.u32(2) & 0xFFFF, op.lanes & -op.lanes
+    addresses = _uniform(op, shared, 0), _uniform(op, other, 0), _uniform(op, other, 1)
+    op.suffixes(-1)  # a cache hint changes no result
+    op.effects.does |= Does.CHANGE
+    _copy_rows(op.setting.check, origin, op.warp, site, where(leader != 0, rows, 0), *addresses)
+    if origin is Space.GLOBAL:
+        _update(op, _uniform(op, 0, 1), U32(0), rows * ROW_BYTES, leader)
+
+
+@routine
+def _copy_rows(
+    checks: bool, origin: Space, warp: Warp, site: Value, rows: Value, shared: Value, low: Value, high: Value
+) -> None:
+    """As a warp would, 512 bytes at a time."""
+    data = scratch(ROW_BYTES * LANES)
+    for step in count((rows + (LANES - 1)) // LANES):
+        lanes, offsets = ~(U32(ALL_LANES) << rows - step * LANES), (lane_index() + step * LANES) * ROW_BYTES
+        wide = offsets, (U32 * LANES)(0), Address(low, high, U64(0)).whole()
+        outer = begin(warp, site, lanes, Space.GLOBAL, ROW_BYTES, wide, is_write=origin is Space.SHARED)
+        inner = begin(warp, site, lanes, Space.SHARED, ROW_BYTES, [offsets + shared], is_write=origin is Space.GLOBAL)
+        if origin is Space.SHARED:
+            data.store(read_rows(inner, checks))
+        else:
+            for piece in pieces(outer):
+                gather_rows(piece, ROW_BYTES, data)
+        write_rows(inner if origin is Space.GLOBAL else outer, data, checks)
+
+
+@instruction("LDGDEPBAR", "UTMACMDFLUSH")
+@instruction("UBLKPF", modifiers=("L2",))
+def commit_or_prefetch(op: Operands) -> None:
+    for i in range(len(op)):
+        op.suffixes(i)
+
+
+def _update(op: Operands, addresses: Value, arrivals: Value, bytes: Value, lanes: Value) -> Value:
+    layout = mbarriers.HOPPER if op.architecture >= 90 else mbarriers.AMPERE
+    op.effects.does |= Does.CHANGE
+    watching.release(op)
+    counts = arrivals.spread(), bytes.spread()
+    return mbarriers.update(layout, op.has("OPTOUT"), op.warp, U32(op.index), lanes, addresses.spread(), *counts)
+
+
+def arrive_on_ampere(op: Operands) -> Value:
+    """ATOMS.ARRIVE.64. Everything else that Ampere does with an mbarrier is an ordinary load, store or atomic."""
+    return _update(op, address_of(op, 1, Space.SHARED).low, U32(1), U32(0), op.lanes)
+
+
+@instruction("ARRIVES", modifiers=("LDGSTSBAR", "64", "ARVCNT", "TRANSCNT"))
+def arrive_after_copies(op: Operands) -> None:
+    completes = op.has("TRANSCNT")
+    _update(op, address_of(op, 0, Space.SHARED).low, U32(not completes), U32(completes), op.lanes)
+
+
+@instruction(
+    "SYNCS",
+    modifiers=(
+        _COUNTS,
+        *["ARRIVE", "PHASECHK", "EXCH", "CCTL", "TRANS64", "64", "RED", "TMASK", "OPTOUT", "TRYWAIT", "IV", "IVALL"],
+    ),
+    traits=Trait.RETRIED,
+)
+def synchronise_in_shared_memory(op: Operands) -> None:
+    op.choice({"ARRIVE": _arrive, "PHASECHK": _check_phase, "EXCH": _initialise, "CCTL": commit_or_prefetch})(op)
+
+
+def _initialise(op: Operands) -> None:
+    address = address_of(op, 1, Space.SHARED)
+    watching.note_write(op, Space.SHARED, address, mbarriers.BYTES, op.lanes, Role.REPLACES)
+    store(op, Space.SHARED, address, mbarriers.BYTES, op.words(2, 2), op.lanes & -op.lanes)
+
+
+def _arrive(op: Operands) -> None:
+    """The token is the high word. With TMASK the low one has the lanes that came to the same mbarrier."""
+    counts, amount, addresses = op.choice(_COUNTS, "A1TR"), op.u32(2), address_of(op, 1, Space.SHARED).low.spread()
+    arrivals = amount if counts[1] == "R" else U32(int(counts[1]))
+    bytes = {"0": U32(0), "1": U32(-1), "R": -amount, "X": amount}[counts[3]]
+    _, token = split(_update(op, addresses, arrivals, bytes, op.lanes))
+    op.write_words(0, [_peers(addresses, op.lanes) if op.has("TMASK") else U32(0), token])
+
+
+@routine
+def _peers(addresses: Value, lanes: Value) -> Value:
+    masks = scratch(4 * LANES)
+    for lane in count(LANES):
+        (masks + 4 * lane).store(ballot(addresses == addresses[lane]) & lanes)
+    return masks.load(U32 * LANES)
+
+
+def _check_phase(op: Operands) -> None:
+    """Whether the phase whose parity is in bit 31 is over. TRYWAIT waits for that, until nothing else can run."""
+    address = address_of(op, 1, Space.SHARED)
+    _, state = unpack(load(Space.SHARED, mbarriers.BYTES, op.warp, U32(op.index), op.lanes, address.low.spread()))
+    is_over = (state ^ op.u32(2)).view(S32) < 0
+    op.effects.does |= Does.POLL
+    if op.has("TRYWAIT") and not any(op.index in spin.polls and spin.first < spin.last for spin in op.setting.spins):
+        control.wait_until(op, is_over | (op.warp.worker.is_stalled != 0))
+    watching.note_poll(op, Space.SHARED, address, mbarriers.BYTES, op.lanes & ballot(is_over))
+    watching.acquire(op)
+    op.write(0, is_over)
+
+
+@instruction("RPCMOV", modifiers=("32",))
+def move_return_address(op: Operands) -> Value | None:
+    """The compiler borrows this register of each lane while it takes an mbarrier's token apart."""
+    halves = {program.Name("Rpc.LO"): 0, program.Name("Rpc.HI"): 1}
+    if op[1] in halves:
+        return op.warp.borrowed[halves[op[1]]]
+    if op[0] not in halves:
+        op.refuse()
+    half = halves[op[0]]
+    op.warp.borrowed[half] = where(in_mask(op.lanes), op.u32(1), op.warp.borrowed[half])
+    return None

@@ -1,0 +1,1 @@
+"""The tensor cores: their number formats, their arithmetic, and where their operands lie."""
