@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from warpsim.report.model import Report as Report
     from warpsim.report.model import Result as Result
 
+__version__ = "0.1.0"
+
 # Each name is imported when it is first used, so that `import warpsim` costs next to nothing.
 _HOMES = {
     "Kernel": "api.kernel",
@@ -38,8 +40,6 @@ __all__ += sorted(_HOMES)
 
 
 def __getattr__(name: str) -> object:
-    if name == "__version__":
-        return importlib.import_module("importlib.metadata").version("warpsim")
     if name not in _HOMES:
         raise AttributeError(f"module 'warpsim' has no attribute {name!r}")
     return getattr(importlib.import_module(f"warpsim.{_HOMES[name]}"), name)

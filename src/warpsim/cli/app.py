@@ -5,6 +5,7 @@ A command's module imports the engines inside its function, so that `--help` and
 
 from __future__ import annotations
 
+import gc
 import os
 import signal
 import sys
@@ -15,6 +16,8 @@ import typer
 import warpsim
 from warpsim.cli import experiment, gpus, mix, occupancy, profile, run
 from warpsim.cli.exits import Exit, exit_code
+
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 app = typer.Typer(
     help=warpsim.__doc__,
@@ -67,4 +70,8 @@ def invoke(arguments: list[str]) -> int:
 def main() -> None:
     # Python's own handler would wait for compiled code to return. Files are written atomically, so dying is safe.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    sys.exit(invoke(sys.argv[1:]))
+    # Importing Numba makes many objects and little garbage; searching them would take a fifth of a short command.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    status = invoke(sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)
