@@ -14,7 +14,7 @@ from typing import Annotated
 import typer
 
 import warpsim
-from warpsim.cli import experiment, gpus, mix, occupancy, profile, run
+from warpsim.cli import calibrate, experiment, gpus, mix, occupancy, profile, run
 from warpsim.cli.exits import Exit, exit_code
 
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
@@ -32,6 +32,7 @@ app.command()(occupancy.occupancy)
 app.command()(gpus.gpus)
 app.command()(mix.mix)
 app.command()(experiment.experiment)
+app.command()(calibrate.calibrate)
 
 
 def _print_version(wanted: bool) -> None:
