@@ -12,7 +12,7 @@ from warpsim.analysis.sample import Progress, Sample, Sampler
 from warpsim.analysis.uncertainty import error_range_us
 from warpsim.execute.execution import Execution
 from warpsim.execute.launch import Launch
-from warpsim.machines.occupancy import check_launch
+from warpsim.machines.occupancy import REGISTERS_ARE_A_GUESS, check_launch
 from warpsim.machines.schema import Machine
 from warpsim.timing.decode import decode
 from warpsim.timing.model import Model
@@ -98,7 +98,7 @@ def model_of(launch: Launch, machine: Machine) -> Model:
 
 
 def _notes(sample: Sample, model: Model) -> list[str]:
-    notes = []
+    notes = [REGISTERS_ARE_A_GUESS] if model.machine.fidelity == "projected" else []
     if sample.execution().blocks_communicate:
         notes.append("The blocks communicate, so all of them were executed, in one of the orders that a GPU allows.")
     if sample.gaps:

@@ -14,8 +14,6 @@ if TYPE_CHECKING:
     from warpsim.machines.cliffs import Demand
     from warpsim.machines.schema import Machine
 
-_GUESS = "On a projected machine the register count is the Turing compiler's, so it is a guess."
-
 
 def occupancy(
     threads: Annotated[int, Option("--threads", "--block", "-b", min=1, help="Threads in a block.")],
@@ -33,6 +31,7 @@ def occupancy(
     """Say how many blocks fit on an SM, what stops more, and where that changes."""
     from warpsim.machines.catalog import built_in
     from warpsim.machines.cliffs import Demand, outlook
+    from warpsim.machines.occupancy import REGISTERS_ARE_A_GUESS
     from warpsim.report.documents import to_json
     from warpsim.report.occupancy import outlook_text, outlooks_text
 
@@ -51,7 +50,7 @@ def occupancy(
         demands = [_demand(chosen, machine, threads, shared_bytes) for machine in machines]
 
     outlooks = list(map(outlook, machines, demands))
-    notes = [_GUESS] if file and any(machine.fidelity == "projected" for machine in machines) else []
+    notes = [REGISTERS_ARE_A_GUESS] if file and any(machine.fidelity == "projected" for machine in machines) else []
     if json:
         print(to_json("occupancy", {"gpus": outlooks, "notes": notes}))
     else:

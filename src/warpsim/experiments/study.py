@@ -18,6 +18,7 @@ from warpsim.machines.schema import Machine
 
 Row = dict[str, Any]
 KERNELS = Path(__file__).with_name("questions.cu")
+RECORDED_BUILD = KERNELS.with_suffix(".cubin")  # CUDA 13.0's, for sm_90: the one that real cards have timed
 BLOCK = 256
 BLOCKS_PER_SM = 16  # two waves on an H100, as in the launches that were recorded there
 NOTICEABLE = 1.1  # a smaller ratio is within the model's error, and counts as no difference
@@ -79,10 +80,12 @@ def conduct(
     return Findings(experiment.question, tables, fidelity)
 
 
-def time_us(machine: Machine, kernel: str, blocks: int, threads: int, *args: object) -> float:
+def time_us(machine: Machine, kernel: str, blocks: int, threads: int, *args: object, code: Path = KERNELS) -> float:
     if machine.fidelity == "mix-only":
         raise UnsupportedError(f"{machine.name} does not run CUDA kernels")
-    return _module()[kernel].profile(blocks, threads, args, gpu=machine).time_us
+    if code == RECORDED_BUILD and machine.compute_capability != 90:
+        raise UnsupportedError("that build is for compute capability 9.0")
+    return _module(code)[kernel].profile(blocks, threads, args, gpu=machine).time_us
 
 
 def rate(machine: Machine, *operations: str, chains: int = 1, warps: int | None = None) -> float:
@@ -91,5 +94,5 @@ def rate(machine: Machine, *operations: str, chains: int = 1, warps: int | None 
 
 
 @functools.cache
-def _module() -> Module:
-    return load(KERNELS)
+def _module(code: Path) -> Module:
+    return load(code)

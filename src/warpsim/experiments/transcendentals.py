@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 
-from warpsim.experiments.study import BLOCK, BLOCKS_PER_SM, Experiment, Row, Study, time_us
+from warpsim.experiments.study import BLOCK, BLOCKS_PER_SM, KERNELS, RECORDED_BUILD, Experiment, Row, Study, time_us
 from warpsim.machines.schema import Machine
 
 _TERMS = 64
@@ -19,12 +21,12 @@ _METHODS = (
 )
 
 
-def _measure(machine: Machine) -> Iterator[Row]:
+def _measure(code: Path, machine: Machine) -> Iterator[Row]:
     blocks = BLOCKS_PER_SM * machine.sm_count
     angles = np.random.default_rng(0).random(blocks * BLOCK)
     for function, kernel, element, huge in _METHODS:
         small_us, huge_us = (
-            time_us(machine, kernel, blocks, BLOCK, (angles * largest).astype(element), _TERMS)
+            time_us(machine, kernel, blocks, BLOCK, (angles * largest).astype(element), np.int32(_TERMS), code=code)
             for largest in (_SMALL, huge)
         )
         yield {
@@ -51,8 +53,10 @@ EXPERIMENT = Experiment(
         Study(
             f"{_TERMS} sines a thread, of angles up to {_SMALL} and up to {_HUGE:.0e} ({_HUGE_FP64:.0e} in FP64)",
             ("rtx4090", "h100"),
-            _measure,
+            partial(_measure, KERNELS),
             _conclude,
         ),
+        # Later compilers reduce a huge FP32 angle in half as many instructions.
+        Study("The same, as CUDA 13.0 compiled it", ("h100",), partial(_measure, RECORDED_BUILD), _conclude),
     ),
 )

@@ -14,6 +14,9 @@ from warpsim.machines.schema import Limits, Machine
 
 Limiter = Literal["warps", "blocks", "registers", "shared_memory", "barriers"]
 KB = 1024
+REGISTERS_ARE_A_GUESS = (
+    "On a projected machine the register count is the Turing compiler's: a guess for that card, as is its occupancy."
+)
 ARGUMENT_HEADER_BYTES = 16  # the launch's dimensions, stored before arguments that live in shared memory
 
 
