@@ -23,6 +23,7 @@ class Trait(Flag):
 
     NONE = 0
     CONTROL = auto()  # may stop the warp or send it elsewhere, so code starts anew after it
+    NUMERIC = auto()  # its results are the same whichever NaN a source is
     RETRIED = auto()  # may be executed again by `control.wait_until`, so code starts anew at it
 
 

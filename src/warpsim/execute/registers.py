@@ -8,7 +8,7 @@ from warpsim.execute.effects import Effects, Slot
 from warpsim.execute.ir.function import current
 from warpsim.execute.ir.lanes import ballot, in_mask, join, split
 from warpsim.execute.ir.memory import Pointer
-from warpsim.execute.ir.values import BOOL, LANES, U32, U64, Value, where
+from warpsim.execute.ir.values import BOOL, LANES, U32, U64, Value, emit, where
 from warpsim.execute.state import Warp
 from warpsim.sass.program import File
 
@@ -38,12 +38,22 @@ class Spill:
     lines: range
 
 
+@dataclass(frozen=True)
+class Bargain:
+    """A cheaper line of code, for an instruction whose result is only ever read as a number."""
+
+    instruction: int
+    line: int
+    text: str
+
+
 class Registers:
     """A held value is right for the active lanes only; the others keep theirs in memory."""
 
     def __init__(self, warp: Warp, active: Value) -> None:
         self.warp, self.active = warp, active
         self.spills: list[Spill] = []
+        self.bargains: list[Bargain] = []
         self._is_active = in_mask(active)
         self._held: dict[Slot, Value] = {}  # least recently used first
         self._changed: set[Slot] = set()
@@ -94,6 +104,14 @@ class Registers:
             self._wholes[words[0].name, words[1].name] = whole
         return words
 
+    def with_exact_nan(self, exact: Value, with_any_nan: Value) -> Value:
+        """The first where the bits of this instruction's result can show, and otherwise the second."""
+        function = current()
+        result = emit(exact.type, f"bitcast {exact} to {exact.type}")
+        cheaper = f"{result.name} = bitcast {with_any_nan} to {exact.type}"
+        self.bargains.append(Bargain(self._instruction, len(function.lines) - 1, cheaper))
+        return result
+
     def before_call(self) -> None:
         """A call loses the host's vector registers, so their values go home first."""
         if current().depth == 0:
@@ -135,8 +153,9 @@ class Registers:
         start = len(current().lines)
         value, place = self._held[slot], self._place(slot)
         if slot[0] is File.REGISTER:
-            value = where(self._is_active, value, place.load(U32 * LANES))
+            place.blend(value, self._is_active)
         elif slot[0] is File.PREDICATE:
-            value = ballot(value) & self.active | place.load(U32) & ~self.active
-        place.store(value.to(U32))
+            place.store(ballot(value) & self.active | place.load(U32) & ~self.active)
+        else:
+            place.store(value.to(U32))
         self.spills.append(Spill(slot, self._instruction, is_before_writes, range(start, len(current().lines))))

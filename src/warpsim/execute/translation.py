@@ -18,7 +18,7 @@ from warpsim.execute.faulting import fault
 from warpsim.execute.ir.flow import leave
 from warpsim.execute.ir.function import Function, writing
 from warpsim.execute.operands import Operands, Setting
-from warpsim.execute.registers import Registers, Spill
+from warpsim.execute.registers import Registers
 from warpsim.execute.spins import find_spins
 from warpsim.execute.state import FaultKind, Warp
 from warpsim.sass.program import INSTRUCTION_BYTES, File, Instruction, Program, Target
@@ -42,7 +42,7 @@ class Translation:
 class _Stretch:
     function: Function
     effects: dict[int, Effects]
-    spills: list[Spill]
+    registers: Registers
     refusals: dict[int, str]
 
 
@@ -57,12 +57,14 @@ def translate(program: Program, *, check: bool = False) -> Translation:
         setting = replace(setting, spins=spins)
         stretches = {indices.start: _write_stretch(setting, indices) for indices in bounds}
     liveness = Liveness(effects, indirect)
+    numeric = [i for i in effects if Trait.NUMERIC in traits_of(program.instructions[i])]
+    bits_shown = Liveness(effects | {i: replace(effects[i], reads=set()) for i in numeric}, indirect)
     functions = [stretch.function for stretch in stretches.values()]
     size = len(program.instructions) + 1
     table = ", ".join(f"ptr {control.entry_name(i) if i in stretches else 'null'}" for i in range(size))
     text = [
         *sorted(set().union(*(function.declarations for function in functions))),
-        *(_define(start, stretch, liveness) for start, stretch in stretches.items()),
+        *(_define(start, stretch, liveness, bits_shown) for start, stretch in stretches.items()),
         f"@{ENTRY_TABLE} = constant [{size} x ptr] [{table}]",
     ]
     slots = set().union(*(effect.reads | effect.writes for effect in effects.values()))
@@ -132,7 +134,7 @@ def _write_stretch(setting: Setting, indices: range) -> _Stretch:
             leave()
         else:
             control.continue_at(setting, warp, indices.stop)
-    return _Stretch(function, effects, registers.spills, refusals)
+    return _Stretch(function, effects, registers, refusals)
 
 
 def _write_instruction(op: Operands) -> None:
@@ -147,11 +149,15 @@ def _write_instruction(op: Operands) -> None:
     op.finish()
 
 
-def _define(start: int, stretch: _Stretch, liveness: Liveness) -> str:
+def _define(start: int, stretch: _Stretch, liveness: Liveness, bits_shown: Liveness) -> str:
     lines = stretch.function.lines
-    for spill in stretch.spills:
+    for spill in stretch.registers.spills:
         if not liveness.is_live(spill.slot, spill.instruction, is_before_writes=spill.is_before_writes):
             lines[spill.lines.start : spill.lines.stop] = [""] * len(spill.lines)
+    for bargain in stretch.registers.bargains:
+        results = stretch.effects[bargain.instruction].writes
+        if not any(bits_shown.is_live(slot, bargain.instruction, is_before_writes=False) for slot in results):
+            lines[bargain.line] = bargain.text
     return stretch.function.define(f"internal void {control.entry_name(start)}(ptr %warp)")
 
 

@@ -12,7 +12,7 @@ from warpsim.execute.arithmetic.comparison import (
 )
 from warpsim.execute.arithmetic.formats import Format, encode
 from warpsim.execute.arithmetic.rounding import Arithmetic, Rounding, calculate, canonical, flush, saturate
-from warpsim.execute.definition import instruction
+from warpsim.execute.definition import Trait, instruction
 from warpsim.execute.ir.values import F32, F64, U32, Value, where
 from warpsim.execute.operands import Operands
 
@@ -30,7 +30,7 @@ def _source(op: Operands, i: int) -> Value:
 
 def _result(op: Operands, value: Value) -> Value:
     value = _flushed(op, value)
-    return saturate(value) if op.has("SAT") else canonical(value)
+    return saturate(value) if op.has("SAT") else op.registers.with_exact_nan(canonical(value), value)
 
 
 def _calculate(op: Operands, arithmetic: Arithmetic) -> Value:
@@ -38,12 +38,12 @@ def _calculate(op: Operands, arithmetic: Arithmetic) -> Value:
     return _result(op, calculate(arithmetic, op.choice(Rounding, Rounding.RN), *sources))
 
 
-@instruction("FADD", "UFADD", modifiers=_ARITHMETIC)
+@instruction("FADD", "UFADD", modifiers=_ARITHMETIC, traits=Trait.NUMERIC)
 def add(op: Operands) -> Value:
     return _calculate(op, Arithmetic.ADD)
 
 
-@instruction("FMUL", "UFMUL", modifiers=(*_ARITHMETIC, _SCALES))
+@instruction("FMUL", "UFMUL", modifiers=(*_ARITHMETIC, _SCALES), traits=Trait.NUMERIC)
 def multiply(op: Operands) -> Value:
     if not op.choices(_SCALES):
         return _calculate(op, Arithmetic.MULTIPLY)
@@ -51,7 +51,7 @@ def multiply(op: Operands) -> Value:
     return _result(op, encode(exact, Format.F32, op.choice(Rounding, Rounding.RN)).view(F32))
 
 
-@instruction("FFMA", "UFFMA", modifiers=_ARITHMETIC)
+@instruction("FFMA", "UFFMA", modifiers=_ARITHMETIC, traits=Trait.NUMERIC)
 def fused_multiply_add(op: Operands) -> Value:
     return _calculate(op, Arithmetic.MULTIPLY_ADD)
 
@@ -67,7 +67,7 @@ def select(op: Operands) -> Value:
     return where(op.predicate(3), _source(op, 1), _source(op, 2))
 
 
-@instruction("FSETP", "UFSETP", modifiers=[FLOAT_TESTS, COMBINATIONS, "FTZ"])
+@instruction("FSETP", "UFSETP", modifiers=[FLOAT_TESTS, COMBINATIONS, "FTZ"], traits=Trait.NUMERIC)
 def compare(op: Operands) -> None:
     set_predicates(op, op.choice(FLOAT_TESTS)(_source(op, 2), _source(op, 3)))
 

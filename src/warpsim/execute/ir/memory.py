@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
 
 from warpsim.execute.ir.function import current
-from warpsim.execute.ir.values import BOOL, S64, U32, U64, Number, Type, Value, call, declare_call, emit
+from warpsim.execute.ir.host import has_feature
+from warpsim.execute.ir.values import BOOL, S64, U32, U64, Number, Type, Value, call, declare_call, emit, where
 
 VECTOR_ALIGNMENT = 64
 
@@ -35,6 +36,10 @@ class Pointer:
     def load(self, type: Type) -> Value:
         return emit(type, f"load {type}, {self}, align 1")
 
+    def load_in_order(self, type: Type) -> Value:
+        """A load that LLVM may neither see through nor move past another such."""
+        return emit(type, f"load volatile {type}, {self}, align 1")
+
     def store(self, value: Value) -> None:
         current().lines.append(f"store {value}, {self}, align 1")
 
@@ -46,11 +51,18 @@ class Pointer:
     def store_where(self, value: Value, wanted: Value) -> None:
         perform(f"llvm.masked.store.{value.type.mangled}.p0", value, self, wanted)
 
+    def blend(self, value: Value, wanted: Value) -> None:
+        """Like `store_where`, for memory that is all there and that no other thread writes."""
+        if has_feature("avx512f"):
+            self.store_where(value.spread(wanted.type.lanes), wanted)
+        else:
+            self.store(where(wanted, value, self.load(value.type * wanted.type.lanes)))
+
     def gather(self, element: Type, offsets: Value) -> Value:
         """An element for each lane. Scalar loads beat the gather instruction on most hosts."""
         result = Value(element * offsets.type.lanes, "poison")
         for lane, offset in enumerate(through_memory(offsets)):
-            result = emit(result.type, f"insertelement {result}, {(self + offset).load(element)}, i32 {lane}")
+            result = emit(result.type, f"insertelement {result}, {(self + offset).load_in_order(element)}, i32 {lane}")
         return result
 
     def fill(self, size: Value | int, byte: int = 0) -> None:
@@ -73,12 +85,12 @@ def scratch(size: int) -> Pointer:
     return Pointer(name)
 
 
-def through_memory(value: Value) -> list[Value]:
+def through_memory(value: Value) -> Iterator[Value]:
     """A vector's lanes as scalars. Reloading them is cheaper than extracting each, so LLVM must not see through it."""
     element, place = value.type * 1, scratch(value.type.size)
     place.store(value)
-    places = [place + lane * element.size for lane in range(value.type.lanes)]
-    return [emit(element, f"load volatile {element}, {lane}") for lane in places]
+    for lane in range(value.type.lanes):
+        yield (place + lane * element.size).load_in_order(element)
 
 
 class Variable:

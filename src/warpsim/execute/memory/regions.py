@@ -8,7 +8,7 @@ from warpsim.execute.ir.flow import break_if, count, leave, loop, routine, when
 from warpsim.execute.ir.function import current
 from warpsim.execute.ir.lanes import ballot, minimum
 from warpsim.execute.ir.memory import Pointer, Variable
-from warpsim.execute.ir.values import BOOL, LANES, S64, U8, U32, U64, Value, emit
+from warpsim.execute.ir.values import BOOL, LANES, S64, U8, U32, U64, Value, emit, where
 from warpsim.execute.state import Region
 
 REGION_BITS = 36  # an address's higher bits number its region; the first and the last region are empty
@@ -33,14 +33,27 @@ class _Page(IntEnum):
 def host_memory(region: Region, within: Value, offsets: Value, is_write: bool) -> Pointer:
     """Where the region starts on the host, for an access at `within` plus each offset."""
     host = Variable(region.host.address)
-    sharing = region.sharing
-    with when(sharing != Sharing.IN_PLACE if is_write else sharing == Sharing.DIVERTED):
+    with when(_is_copied(region, is_write)):
         page = within >> PAGE_BITS
         elsewhere = ballot((offsets + (within.to(U32) & (1 << PAGE_BITS) - 1)).view(U32) >= 1 << PAGE_BITS)
         with when((_state(region.pages + page) != _Page.PRESENT) | (elsewhere != 0), rare=True):
             _fill_pages(region, within, offsets.spread())
         host.value = region.copy.address
     return Pointer.at(host.value)
+
+
+def ready_memory(region: Region, within: Value, is_write: bool) -> tuple[Pointer, Value]:
+    """Likewise, with how many bytes from `within` can be used without filling a page first."""
+    host, room = Variable(region.host.address), Variable(region.bytes - within)
+    with when(_is_copied(region, is_write)):
+        is_present = _state(region.pages + (within >> PAGE_BITS)) == _Page.PRESENT
+        host.value = region.copy.address
+        room.value = where(is_present, minimum(room.value, (1 << PAGE_BITS) - within % (1 << PAGE_BITS)), 0)
+    return Pointer.at(host.value), room.value
+
+
+def _is_copied(region: Region, is_write: bool) -> Value:
+    return region.sharing != Sharing.IN_PLACE if is_write else region.sharing == Sharing.DIVERTED
 
 
 def _state(flag: Pointer) -> Value:

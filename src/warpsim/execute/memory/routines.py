@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from warpsim.execute.ir.flow import routine, when
+from warpsim.execute.ir.flow import leave, routine, when
 from warpsim.execute.ir.lanes import concatenate, in_mask, shuffle
 from warpsim.execute.ir.memory import Variable
 from warpsim.execute.ir.values import LANES, U32, U64, Value, where
-from warpsim.execute.memory import transfer
+from warpsim.execute.memory import shortcuts, transfer
 from warpsim.execute.memory.pieces import Access, Address, Piece, pieces
-from warpsim.execute.recording import record
+from warpsim.execute.recording import is_recorded, record
 from warpsim.execute.state import Warp
 from warpsim.trace import Space
 
@@ -33,18 +33,48 @@ def passed(space: Space, address: Address) -> tuple[Value, ...]:
     return (address.low.spread(),)
 
 
+def access_of(
+    warp: Warp, site: Value, lanes: Value, space: Space, size: int, address: Sequence[Value], is_write: bool
+) -> Access:
+    """Take up the arguments that `passed` made."""
+    whole = Address(*address) if space is Space.GLOBAL else Address.narrow(*address)
+    return Access(warp, site, lanes, space, size, whole, is_write)
+
+
 def begin(
     warp: Warp, site: Value, lanes: Value, space: Space, size: int, address: Sequence[Value], is_write: bool
 ) -> Access:
-    """Take up the arguments that `passed` made, and trace the access."""
-    whole = Address(*address) if space is Space.GLOBAL else Address.narrow(*address)
-    record(warp, site, lanes, space, size, *whole)
-    return Access(warp, site, lanes, space, size, whole, is_write)
+    """Likewise, and trace the access."""
+    access = access_of(warp, site, lanes, space, size, address, is_write)
+    record(warp, site, lanes, space, size, *access.address)
+    return access
 
 
 @routine
 def load(space: Space, size: int, warp: Warp, site: Value, lanes: Value, *address: Value) -> Value:
-    access = begin(warp, site, lanes, space, size, address, is_write=False)
+    with when(is_recorded(warp, space), rare=True):
+        leave(_load_traced(space, size, warp, site, lanes, *address))
+    return _load(space, size, warp, site, lanes, *address)
+
+
+@routine
+def _load_traced(space: Space, size: int, warp: Warp, site: Value, lanes: Value, *address: Value) -> Value:
+    """Apart, so that an access that is not traced saves no host registers."""
+    begin(warp, site, lanes, space, size, address, is_write=False)
+    return _load(space, size, warp, site, lanes, *address)
+
+
+def _load(space: Space, size: int, warp: Warp, site: Value, lanes: Value, *address: Value) -> Value:
+    access = access_of(warp, site, lanes, space, size, address, is_write=False)
+    for words, sectors in shortcuts.reads(access):
+        _count(access, sectors)
+        leave(pack(words))
+    return load_anywhere(space, size, warp, site, lanes, *address)
+
+
+@routine
+def load_anywhere(space: Space, size: int, warp: Warp, site: Value, lanes: Value, *address: Value) -> Value:
+    access = access_of(warp, site, lanes, space, size, address, is_write=False)
     results = [Variable((U32 * LANES)(0)) for _ in range(transfer.word_count(size))]
     for piece in pieces(access):
         for result, word in zip(results, transfer.read(piece, size), strict=True):
@@ -54,16 +84,46 @@ def load(space: Space, size: int, warp: Warp, site: Value, lanes: Value, *addres
 
 
 @routine
-def store(space: Space, size: int, warp: Warp, site: Value, lanes: Value, data: Value, *address: Value) -> None:
-    access = begin(warp, site, lanes, space, size, address, is_write=True)
+def store(space: Space, size: int, warp: Warp, site: Value, lanes: Value, *arguments: Value) -> None:
+    """The arguments are the data, then the address."""
+    with when(is_recorded(warp, space), rare=True):
+        _store_traced(space, size, warp, site, lanes, *arguments)
+        leave()
+    _store(space, size, warp, site, lanes, *arguments)
+
+
+@routine
+def _store_traced(space: Space, size: int, warp: Warp, site: Value, lanes: Value, *arguments: Value) -> None:
+    begin(warp, site, lanes, space, size, arguments[1:], is_write=True)
+    _store(space, size, warp, site, lanes, *arguments)
+
+
+def _store(space: Space, size: int, warp: Warp, site: Value, lanes: Value, data: Value, *address: Value) -> None:
+    access = access_of(warp, site, lanes, space, size, address, is_write=True)
+    for sectors in shortcuts.writes(access, unpack(data)):
+        _count(access, sectors)
+        leave()
+    store_anywhere(space, size, warp, site, lanes, data, *address)
+
+
+@routine
+def store_anywhere(
+    space: Space, size: int, warp: Warp, site: Value, lanes: Value, data: Value, *address: Value
+) -> None:
+    access = access_of(warp, site, lanes, space, size, address, is_write=True)
     for piece in pieces(access):
         transfer.write(piece, size, unpack(data))
         count_traffic(access, piece)
 
 
-def count_traffic(access: Access, piece: Piece) -> None:
+def _count(access: Access, sectors: Value, requests: Value | int = 1) -> None:
     if access.space is Space.GLOBAL:
         counts, kind = access.warp.worker.counts, int(access.is_write)
-        counts.sectors[kind] += transfer.count_sectors(piece).to(U64)
-        with when(access.lanes & -access.lanes & piece.lanes != 0):
-            counts.requests[kind] += 1
+        counts.sectors[kind] += sectors.to(U64)
+        counts.requests[kind] += requests
+
+
+def count_traffic(access: Access, piece: Piece) -> None:
+    if access.space is Space.GLOBAL:
+        is_first = access.lanes & -access.lanes & piece.lanes != 0
+        _count(access, transfer.count_sectors(piece), is_first.to(U64))

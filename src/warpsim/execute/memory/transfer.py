@@ -50,12 +50,12 @@ def _is_contiguous(piece: Piece, size: int) -> Value:
     return in_order & piece.lanes == (piece.lanes if size <= 4 else U32(ALL_LANES))
 
 
-def _element(size: int) -> Type:
+def element_of(size: int) -> Type:
     return Type("u", 8 * min(size, 4))
 
 
 def _read(piece: Piece, host: Pointer, size: int) -> list[Value]:
-    element, words = _element(size), word_count(size)
+    element, words = element_of(size), word_count(size)
     results = [Variable((U32 * LANES)(0)) for _ in range(words)]
 
     def keep(values: Sequence[Value]) -> None:
@@ -75,13 +75,13 @@ def _read(piece: Piece, host: Pointer, size: int) -> list[Value]:
             if words == 1:
                 keep([host.gather(element, piece.offsets)])
             else:
-                rows = [(host + offset).load(U32 * words) for offset in through_memory(piece.offsets)]
+                rows = [(host + offset).load_in_order(U32 * words) for offset in through_memory(piece.offsets)]
                 keep(deinterleave(concatenate(rows), words))
     return [result.value for result in results]
 
 
 def _write(piece: Piece, host: Pointer, size: int, words: Sequence[Value]) -> None:
-    data = interleave([word.to(_element(size)) for word in words])
+    data = interleave([word.to(element_of(size)) for word in words])
     is_contiguous = _is_contiguous(piece, size)
     with when(is_contiguous):
         if len(words) == 1:
@@ -93,7 +93,7 @@ def _write(piece: Piece, host: Pointer, size: int, words: Sequence[Value]) -> No
         rows.store(data)
         offsets.store(piece.offsets.spread())
         for lane in each_lane(piece.lanes):
-            (host + (offsets + lane * 4).load(S32)).store((rows + lane * size).load(_element(size) * len(words)))
+            (host + (offsets + lane * 4).load(S32)).store((rows + lane * size).load(element_of(size) * len(words)))
 
 
 def count_sectors(piece: Piece) -> Value:
