@@ -120,7 +120,7 @@ def _on_chip(f: _Figures) -> _Formulas:
     yield "load_store.shuffle_cycles", lambda: round(f["shuffle_latency"])
     yield "l1.latency_cycles", lambda: _l1_latency(f)
     yield "l1.bytes_per_cycle", lambda: _power_of_two(_WIDE / f["l1_load_wide"])
-    yield "l1.tags_per_cycle", lambda: _power_of_two(_LANES / f["l1_load_32_lines"])
+    yield "l1.tag_banks", lambda: _power_of_two(_LANES / f["l1_load_32_lines"])
     yield "constants.miss_cycles", lambda: round(f["constant_new_line"] - f["constant_same_line"])
 
 
@@ -153,7 +153,7 @@ def _l2(f: _Figures) -> _Formulas:
         return f["atomic_one_line"] / (LINE / _SECTOR)
 
     yield "l2.bytes_per_cycle", lambda: _WIDE / f["l2_read"]
-    yield "l2.reads_per_cycle", lambda: _LANES / f["l2_read_sectors"]
+    yield "l2.requests_per_cycle", lambda: _LANES / f["l2_read_sectors"]
     yield "l2.write_bytes_per_cycle", lambda: _WIDE / f["l2_write"]
     yield "l2.write_header_bytes", header
     yield "l2.sm_bytes_per_cycle", lambda: _WIDE / f["sm_read"]

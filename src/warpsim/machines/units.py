@@ -53,7 +53,8 @@ class Scheduler(Section):
     issue_width: Count = 1  # instructions at one issue
     issue_interval_cycles: Count = 1
     issue_from: Literal["one_warp", "any_warps", "different_warps"] = "one_warp"  # where the width is above 1
-    # Greedy: stay on a warp while it is ready. A warp whose instruction has the yield bit goes to the back.
+    # Greedy: stay on a warp while it is ready, then take one of the oldest (or youngest) block. Within a block, a
+    # warp whose instruction has the yield bit goes to the back.
     policy: Literal["greedy_oldest", "greedy_youngest", "round_robin"] = "greedy_oldest"
     dependences: Literal["control_bits", "registers"] = "registers"
     taken_branch_cycles: Size = 0  # from a taken branch to the next issue of its warp
@@ -75,6 +76,7 @@ class Operation(Section):
     latency_cycles: Size
     passes: Rate = 1  # how many times as long as usual it holds the pipe
     passes_on: dict[str, Rate] = field(default_factory=dict)  # by pipe, where that differs
+    dispatch_cycles: Size = 0  # in which its scheduler can issue nothing else, where that is above 1
     also_holds: str | None = None  # another pipe, for as long
     instructions: Count = 1  # above 1 where the machine lacks it and runs a dependent sequence instead
 
@@ -87,8 +89,8 @@ class RegisterFile(Section):
 class LoadStore(Section):
     """The path that memory instructions and shuffles take out of a scheduler."""
 
-    queue_depth: Count = 5  # shared-memory instructions and shuffles of one scheduler
-    global_queue_depth: Count = 8  # its global and local ones
+    queue_depth: Count = 20  # shared-memory instructions and shuffles of the SM
+    global_queue_depth: Count = 8  # global and local ones of one scheduler
     scheduler_interval_cycles: Cycles = 1  # between two instructions of one scheduler
     register_cycles: Cycles = 0  # for a scheduler to send or receive one register of a warp
     interval_cycles: Cycles = 1  # between two instructions of the SM
@@ -115,7 +117,7 @@ class L1(Section):
     latency_cycles: Size
     bytes_per_cycle: Rate = 128
     reserved_kb: Size = 0  # holds no data of the kernel's
-    tags_per_cycle: Rate = 4  # lines looked up
+    tag_banks: Literal[1, 2, 4] = 4  # each looks up a line a cycle
     holds_shared: bool = False
     caches_global: bool = True
 
@@ -125,11 +127,13 @@ class L2(Section):
     latency_cycles: Size  # of a load that hits, as the warp sees it
     bytes_per_cycle: Rate  # the whole GPU's
     write_bytes_per_cycle: Rate = 1e9  # where stores get less than that
-    reads_per_cycle: Rate = 1e9  # requests, however few sectors each has
+    requests_per_cycle: Rate = 1e9  # however few sectors each has
     write_header_bytes: Size = 0  # what a store of less than a whole line costs beyond its sectors
     dirty_share: Share = 1  # of its lines that may wait to be written back
     sm_bytes_per_cycle: Rate = 64
     sm_write_bytes_per_cycle: Rate = 64
+    spread_cycles: Size = 0  # from the latency of the nearest slice to that of the farthest
+    sector_cycles: Cycles = 0  # the latency of each further sector of a request
     partitions: Literal[1, 2] = 1
     far_cycles: Size = 0  # added where a request has to go on to the other partition
     atomic_units: Count = 32
@@ -171,8 +175,8 @@ class Instructions(Section):
 
 class Dispatch(Section):
     launch_us: Cycles = 2.0  # an empty kernel's duration
-    block_interval_cycles: Cycles = 0  # between two block starts on the GPU
-    sm_block_interval_cycles: Cycles = 0  # on one SM
+    block_interval_cycles: Cycles = 0  # the GPU takes note of one finished block in this time
+    sm_block_interval_cycles: Cycles = 0  # between two block starts on one SM
     sm_warp_interval_cycles: Cycles = 0  # between two warp starts on one SM
     turnaround_cycles: Cycles = 0  # from a block's end to the start of the one that takes its place
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from warpsim.timing.bits import bit_count, lowest_bit
+from warpsim.timing.coalescer import LINE
 from warpsim.timing.compiled import Array, inlined
 from warpsim.timing.state import Parameters
 
@@ -63,6 +64,17 @@ def count_passes(
             passes += conflict_degree(parameters, addresses, members, width, merges, seen)
             ideal += 1
     return passes, ideal
+
+
+@inlined
+def count_tag_passes(parameters: Parameters, lines: Array, count: int) -> int:
+    """The fullest tag bank's lines. The hash spreads any power-of-two stride evenly."""
+    tallies = 0
+    for index in range(count):
+        line = lines[index, LINE]
+        bank = (bit_count(line & 0x5555_5555) & 1 | bit_count(line & 0xAAAA_AAAA) << 1) & parameters.l1.tag_banks - 1
+        tallies += 1 << 8 * bank
+    return max(tallies & 255, tallies >> 8 & 255, tallies >> 16 & 255, tallies >> 24)
 
 
 @inlined

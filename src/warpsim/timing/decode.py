@@ -61,7 +61,9 @@ def _step(instruction: Instruction, projected: bool) -> Step:
         reads=reads,
         writes=writes,
         control=instruction.control,
-        operands=bank_operands(instruction) if kind == Kind.COMPUTE and operation != "tensor" else (),
+        operands=bank_operands(instruction)
+        if kind not in (Kind.BRANCH, Kind.BARRIER) and operation != "tensor"
+        else (),
         constant=constant.bank << 16 | constant.offset & 0xFFFF if constant else None,
         product=product_of(instruction) if operation == "tensor" else None,
     )

@@ -1,4 +1,4 @@
-"""Block dispatch: blocks go in order to whichever SM has room, no faster than the GPU and that SM can start them."""
+"""Block dispatch: blocks go in order to whichever SM has room."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ def dispatch_blocks(gpu: Gpu, until: int) -> bool:
     """Start the blocks that are due before `until`. False if the next one's script has not been loaded."""
     parameters, chip = gpu.parameters[0], gpu.chip[0]
     refusals = 0
-    while chip.next_block < gpu.block_ids.size and chip.block_starts.free_at < until and refusals < gpu.sms.size:
+    while chip.next_block < gpu.block_ids.size and refusals < gpu.sms.size:
         sm = gpu.sms[chip.next_sm]
         slot = _free_slot(gpu, sm, until)
         if slot < 0:
@@ -24,15 +24,16 @@ def dispatch_blocks(gpu: Gpu, until: int) -> bool:
         else:
             refusals = 0
             freed_at = sm.blocks[slot].free_at
-            start = occupy(chip.block_starts, chip.now, parameters.dispatch.block_interval_cycles * parameters.weight)
             cycles = max(
                 parameters.dispatch.sm_block_interval_cycles,
                 parameters.dispatch.sm_warp_interval_cycles * parameters.warps_per_block,
             )
-            start = occupy(sm.block_starts, max(start, freed_at), cycles)
-            if freed_at:
-                start = max(start, freed_at + parameters.dispatch.turnaround_cycles)
-            _start_block(gpu, sm, slot, max(int(start), chip.now))
+            start = occupy(
+                sm.block_starts,
+                max(chip.now, freed_at + parameters.dispatch.turnaround_cycles * (freed_at > 0)),
+                cycles,
+            )
+            _start_block(gpu, sm, slot, int(start))
         chip.next_sm = (chip.next_sm + 1) % gpu.sms.size
     return True
 
@@ -41,7 +42,7 @@ def dispatch_blocks(gpu: Gpu, until: int) -> bool:
 def _free_slot(gpu: Gpu, sm: Sm, until: int) -> int:
     blocks_per_sm = gpu.parameters[0].blocks_per_sm
     best = -1
-    if sm.resident_blocks < blocks_per_sm and sm.block_starts.free_at < until:
+    if sm.resident_blocks < blocks_per_sm:
         for slot in range(blocks_per_sm):
             block = sm.blocks[slot]
             if not block.resident and block.free_at < until and (best < 0 or block.free_at < sm.blocks[best].free_at):
@@ -78,7 +79,7 @@ def _start_block(gpu: Gpu, sm: Sm, slot: int, start: int) -> None:
         for counter in range(COUNTERS):
             warp.counter_clear_at[counter] = warp.counter_raises[counter] = 0
         first_issue = start + int(member * parameters.dispatch.sm_warp_interval_cycles)
-        join(gpu, sm, index, first_issue)
+        join(gpu, sm, index)
         go_on(gpu, sm, warp, first_issue - 1, first_issue, 0, Stall.WAIT.value)
         sub_core = sm.sub_cores[warp.scheduler]
         sub_core.next_visit = min(sub_core.next_visit, first_issue)

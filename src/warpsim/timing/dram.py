@@ -51,8 +51,9 @@ def read_dram(parameters: Parameters, chip: Chip, line: int, sectors: int, now: 
     writes = _balance(chip.dram_writes, chip.dram_reads)
     load = min(chip.dram_load, _HIGHEST_LOAD)
     mean = (dram.read_queue_cycles * (1 - writes) + dram.copy_queue_cycles * writes) * load / (1 - load)
-    # Neighbours wait in one bank's queue, and so share their luck.
-    luck = -math.log((scramble(line >> _PAGE_SHIFT) + 1) / (1 << 31))
+    # Neighbours wait in one bank's queue, and so share their luck. Measured waits fit a sum of two exponentials.
+    draw = scramble(~line >> _PAGE_SHIFT)
+    luck = -math.log(((draw & 0x7FFF) + 1) * ((draw >> 16) + 1) / (1 << 30)) / 2
     return max(now, start) + dram.latency_cycles + luck * (dram.idle_wait_cycles + mean)
 
 

@@ -24,8 +24,9 @@ def issue(gpu: Gpu, sm: Sm, sub_core: SubCore, candidate: Candidate, now: int) -
     parameters, chip, warp = gpu.parameters[0], gpu.chip[0], sm.warps[candidate.warp]
     code, tally = gpu.code[warp.instruction], gpu.tallies[warp.instruction]
     tally.stalls[code.throttle_reason] += candidate.throttled
-    tally.stalls[Stall.NOT_SELECTED] += max(0, now - candidate.ready_at - candidate.throttled)
-    candidate.throttled = 0
+    tally.stalls[Stall.DISPATCH_STALL] += candidate.undispatched
+    tally.stalls[Stall.NOT_SELECTED] += max(0, now - candidate.ready_at - candidate.throttled - candidate.undispatched)
+    candidate.throttled = candidate.undispatched = 0
 
     if gpu.scripts[warp.wait] == warp.position:
         landed = sources_done_at(gpu, warp)

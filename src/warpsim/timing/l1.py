@@ -22,7 +22,6 @@ def access_lines(gpu: Gpu, sm: Sm, code: Code, tally: Tally, first: int, count: 
         sectors = touched_sectors(words)
         tally.sectors += bit_count(sectors)
         chip.l1_sectors += bit_count(sectors)
-        sm.tags_free_at += 1 / parameters.l1.tags_per_cycle
         ways, way = gpu.l1[sm.index, set_of(line, gpu.l1.shape[1])], ABSENT
         if cached:
             way = find_way(ways, line)
@@ -46,7 +45,7 @@ def access_lines(gpu: Gpu, sm: Sm, code: Code, tally: Tally, first: int, count: 
         if way != ABSENT:
             ways.ready_at[way] = max(ways.ready_at[way], answered)
         done = max(done, answered)
-    return max(done, sm.tags_free_at + parameters.l1.latency_cycles - 1)
+    return max(done, sm.tags_free_at + parameters.l1.latency_cycles)
 
 
 @inlined

@@ -18,6 +18,7 @@ from warpsim.timing.steps import Kind
 from warpsim.timing.tags import ABSENT, assign_way, find_way, oldest_way, set_of, touch_way
 
 _PAGE_SHIFT = 5  # the lines of 4 KB share a home
+_SLICE_SHIFT = 2  # and those of 512 bytes a slice
 
 
 @inlined
@@ -43,6 +44,8 @@ def access_l2(gpu: Gpu, side: int, kind: int, line: int, words: int, now: float,
         chip.l2_sectors += bit_count(sectors)
     chip.accepted_at = now
     home, index = home_of(gpu.l2, line), set_of(line, gpu.l2.shape[1])
+    now += parameters.l2.spread_cycles * (scramble(line >> _SLICE_SHIFT) / (1 << 31) - 0.5)
+    now += parameters.l2.sector_cycles * (bit_count(sectors) - 1)
     ready: float = now + parameters.l2.latency_cycles
     wanted = 0 if kind == Kind.STORE else sectors
 
@@ -119,10 +122,9 @@ def _limit_dirty_lines(parameters: Parameters, chip: Chip, ways: CacheSet, index
 def _take_bandwidth(parameters: Parameters, chip: Chip, kind: int, words: int) -> float:
     """A simulated block pays for its followers too, since only its own L1 is simulated."""
     l2, size = parameters.l2, request_bytes(parameters, kind, words)
-    cycles = max(size / l2.bytes_per_cycle, 1 / l2.reads_per_cycle)
-    if kind == Kind.STORE:
-        cycles = max(cycles, size / l2.write_bytes_per_cycle)
-    return occupy(chip.l2, chip.now, cycles * parameters.weight)
+    rate = min(l2.bytes_per_cycle, l2.write_bytes_per_cycle) if kind == Kind.STORE else l2.bytes_per_cycle
+    looked_up = occupy(chip.l2_tags, chip.now, parameters.weight / l2.requests_per_cycle)
+    return max(looked_up, occupy(chip.l2, chip.now, parameters.weight * size / rate))
 
 
 @inlined

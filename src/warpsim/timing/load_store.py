@@ -65,8 +65,9 @@ def issue_memory(gpu: Gpu, sm: Sm, warp: Warp, code: Code, tally: Tally, now: in
             cycles = passes * LINE_BYTES / parameters.l1.bytes_per_cycle
             start = max(earliest, occupy(sm.data_stage, now, cycles if code.kind != Kind.ASYNC_COPY else 0.0))
             answered = _access(gpu, sm, warp, code, tally, at, start)
-            left = max(left, sm.tags_free_at - 1)
-            done = max(done, start + cycles - 1 + parameters.l1.latency_cycles, answered)
+            left = max(left, sm.tags_free_at)
+            sm.data_stage.free_at = max(sm.data_stage.free_at, sm.tags_free_at)  # the pipeline is in order
+            done = max(done, answered + (passes - 1) * max(cycles / passes, shared.pass_latency_cycles))
         at = next_request(gpu, warp)
     _hold_queue_entry(parameters, sm, warp, code, math.ceil(left))
     return math.ceil(left + unit.source_read_cycles + code.register_transfer_cycles), math.ceil(done)
@@ -84,7 +85,7 @@ def _access(gpu: Gpu, sm: Sm, warp: Warp, code: Code, tally: Tally, at: int, now
 
 @inlined
 def _hold_queue_entry(parameters: Parameters, sm: Sm, warp: Warp, code: Code, until: int) -> None:
-    sub_core, queue = sm.sub_cores[warp.scheduler], code.pipes[0]
+    sub_core, queue = sm.sub_cores[warp.scheduler if code.leaves_sm else 0], code.pipes[0]
     depth = parameters.load_store.global_queue_depth if code.leaves_sm else parameters.load_store.queue_depth
     sub_core.queue_departures[queue, sub_core.queue_counts[queue] % MAX_QUEUE] = until
     sub_core.queue_counts[queue] += 1

@@ -7,7 +7,7 @@ from typing import Annotated
 import numpy as np
 from numpy.typing import NDArray
 
-from warpsim.timing.banks import count_distinct, count_passes
+from warpsim.timing.banks import count_distinct, count_passes, count_tag_passes
 from warpsim.timing.bits import bit_count, lowest_bit
 from warpsim.timing.coalescer import (
     ALL_LANES,
@@ -155,8 +155,13 @@ def _write_request(
     elif width > 32:
         passes = ideal = (width * bit_count(lanes) + 127) >> 7
     else:
-        merges = code.kind != Kind.ATOMIC or space == Space.GLOBAL or code.merges_lanes
-        passes, ideal = count_passes(parameters, addresses, lanes, width, code.kind == Kind.LOAD, merges, scratch.seen)
+        shared = space == Space.SHARED
+        merges = code.kind != Kind.ATOMIC or not shared or code.merges_lanes
+        pairs = shared and code.kind == Kind.LOAD
+        passes, ideal = count_passes(parameters, addresses, lanes, width, pairs, merges, scratch.seen)
+        if not shared:
+            ideal = max(ideal, width >> 2)
+            passes = max(passes, ideal, count_tag_passes(parameters, lines, count))
 
     for index in range(count):
         slot = size + REQUEST_WORDS + LINE_WORDS * index

@@ -58,7 +58,7 @@ class Model:
                 for key in keys:
                     row[name][key] = getattr(getattr(machine, name), key, 0) or 0
         if not machine.l1:
-            row["l1"]["bytes_per_cycle"] = row["l1"]["tags_per_cycle"] = 1e9
+            row["l1"]["bytes_per_cycle"], row["l1"]["tag_banks"] = 1e9, 1
         if not machine.l2:
             row["l2"]["sm_bytes_per_cycle"] = row["l2"]["sm_write_bytes_per_cycle"] = 1e9
         derived = {
@@ -86,7 +86,7 @@ class Model:
         }
         for name, value in derived.items():
             row[name] = value
-        sharing = [1] * FIRST_PIPE + [pipe.shared_by for pipe in machine.pipes.values()]
+        sharing = [scheduler.count, 1, *(pipe.shared_by for pipe in machine.pipes.values())]
         for index in range(scheduler.count):
             for number, shared_by in enumerate(sharing):
                 row["pipe_of"][index, number] = (index - index % shared_by) * state.MAX_PIPES + number
@@ -176,6 +176,7 @@ class Model:
         return {
             "pipes": [self.pipe_numbers[name] for name in names],
             "pipe_cycles": cycles,
+            "dispatch_cycles": operation.dispatch_cycles,
             "also_holds": self.pipe_numbers.get(operation.also_holds or "", 0),
             "latency": operation.latency_cycles + (cycles[0] if step.kind == Kind.WARPGROUP_PRODUCT else 0),
             "repeats": operation.instructions,

@@ -34,12 +34,8 @@ def registers_of(instruction: Instruction, kind: Kind) -> tuple[tuple[int, ...],
 
 
 def bank_operands(instruction: Instruction) -> tuple[Operand | None, ...]:
-    sources = [
-        Operand(operand.index, _source_width(instruction, index), operand.reuse)
-        if isinstance(operand, Register) and operand.file == File.REGISTER and operand.index != ZERO_REGISTER
-        else None
-        for index, operand in enumerate(instruction.operands[_result_count(instruction) :])
-    ]
+    operands = instruction.operands[_result_count(instruction) :]
+    sources = [_bank_operand(instruction, operand, position) for position, operand in enumerate(operands)]
     if instruction.opcode in _NO_SECOND_OPERAND:
         sources.insert(1, None)
     # A register that is named twice is read once.
@@ -47,15 +43,19 @@ def bank_operands(instruction: Instruction) -> tuple[Operand | None, ...]:
     return tuple(source if named.index(named[index]) == index else None for index, source in enumerate(sources[:3]))
 
 
+def _bank_operand(instruction: Instruction, operand: object, position: int) -> Operand | None:
+    width = _source_width(instruction, position)
+    if isinstance(operand, Address):
+        width = 2 if operand.descriptor or (operand.base and "64" in operand.base.suffixes) else 1
+        operand = operand.base
+    if isinstance(operand, Register) and operand.file == File.REGISTER and operand.index != ZERO_REGISTER:
+        return Operand(operand.index, width, operand.reuse)
+    return None
+
+
 def sent_registers(instruction: Instruction) -> int:
     """The registers that a memory instruction takes to the load/store unit."""
-    count = 0
-    for operand in instruction.operands[_result_count(instruction) :]:
-        if isinstance(operand, Address) and operand.base:
-            count += 2 if "64" in operand.base.suffixes or operand.descriptor else 1
-        elif isinstance(operand, Register) and operand.file == File.REGISTER:
-            count += _result_width(instruction)
-    return count
+    return sum(operand.width for operand in bank_operands(instruction) if operand)
 
 
 def _result_count(instruction: Instruction) -> int:
@@ -77,6 +77,8 @@ def _result_width(instruction: Instruction) -> int:
 
 
 def _source_width(instruction: Instruction, position: int) -> int:
+    if any(isinstance(operand, Address) for operand in instruction.operands):
+        return _result_width(instruction)
     adds_pair = instruction.opcode == "IMAD" and position == 2 and bool({"WIDE", "HI"} & set(instruction.modifiers))
     return 2 if adds_pair or instruction.opcode[0] == "D" else 1
 

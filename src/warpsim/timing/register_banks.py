@@ -22,3 +22,5 @@ def read_operands(parameters: Parameters, sub_core: SubCore, warp: int, code: Co
                 latest = max(latest, free_at)
             sub_core.reuse_cache[slot, bank] = tag if code.operand_reuse[slot] and not code.yields else 0
     sub_core.open_at = int(latest) - _READ_WINDOW_CYCLES + 1
+    if code.dispatch_cycles:
+        sub_core.open_at = max(sub_core.open_at, now + 1) + code.dispatch_cycles - 1

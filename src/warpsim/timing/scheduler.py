@@ -5,7 +5,7 @@ from __future__ import annotations
 from warpsim.timing.compiled import inlined
 from warpsim.timing.issue import issue
 from warpsim.timing.pipes import pipes_open_at
-from warpsim.timing.state import NEVER, Gpu, Parameters, Sm, SubCore
+from warpsim.timing.state import AGE_SHIFT, NEVER, Gpu, Parameters, Sm, SubCore
 
 _NOBODY = -1
 
@@ -24,7 +24,7 @@ def visit(gpu: Gpu, sm: Sm, sub_core: SubCore, now: int) -> None:
         warp = sm.warps[candidate.warp]
         sub_core.last_warp, sub_core.last_issue = candidate.warp, now
         if parameters.round_robin or gpu.code[warp.instruction].yields:
-            candidate.priority = now + 1
+            candidate.priority = candidate.priority >> AGE_SHIFT << AGE_SHIFT | (now + 1) & (1 << AGE_SHIFT) - 1
         issue(gpu, sm, sub_core, candidate, now)
         if warp.alive:
             if parameters.issues_different_warps:
@@ -46,8 +46,10 @@ def _pick(parameters: Parameters, sm: Sm, sub_core: SubCore, now: int, slot: int
         if candidate.ready_at > now:
             soonest = min(soonest, candidate.ready_at)
             continue
-        open_at = max(pipes_open_at(sm, candidate), banks_open_at)
-        candidate.throttled += max(0, min(open_at, now + 1) - max(candidate.ready_at, since))
+        first, pipe_open_at = max(candidate.ready_at, since), pipes_open_at(sm, candidate)
+        open_at = max(pipe_open_at, banks_open_at)
+        candidate.throttled += max(0, min(pipe_open_at, now + 1) - first)
+        candidate.undispatched += max(0, min(open_at, now + 1) - max(first, pipe_open_at))
         can_issue = open_at <= now
         eligible += can_issue
         soonest = min(soonest, NEVER if can_issue else open_at)

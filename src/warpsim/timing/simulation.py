@@ -88,7 +88,11 @@ class Simulation:
         """Up to now, if the launch has not ended."""
         gpu, chip = self._gpu, self._gpu.chip[0]
         ended = chip["next_block"] == gpu.block_ids.size and not chip["resident_blocks"]
-        cycles = max(gpu.sms["finished_at"].max(), chip["stores_done_at"], 1) if ended else self.now
+        cycles = (
+            max(gpu.sms["finished_at"].max(), chip["stores_done_at"], chip["block_ends"]["free_at"], 1)
+            if ended
+            else self.now
+        )
         return Outcome(
             cycles=float(cycles),
             issued=self.issued,
@@ -116,11 +120,13 @@ class Simulation:
             * max(sms["load_store"]["busy"].sum(), sms["sub_cores"]["load_store"]["busy"].sum() / scheduler.count),
             "l1": sms["data_stage"]["busy"].sum() * per_sm,
             "l2": max(
-                chip["l2"]["busy"], *(sms[port]["busy"].sum() * per_sm for port in ("request_port", "return_port"))
+                chip["l2"]["busy"],
+                chip["l2_tags"]["busy"],
+                *(sms[port]["busy"].sum() * per_sm for port in ("request_port", "return_port")),
             ),
             "dram": chip["dram"]["busy"],
             "atomics": chip["atomic_units"]["queue"]["busy"].max(),
-            "block_start": max(chip["block_starts"]["busy"], sms["block_starts"]["busy"].sum() * per_sm),
+            "block_start": max(chip["block_ends"]["busy"], sms["block_starts"]["busy"].sum() * per_sm),
         }
 
     def _load_scripts(self) -> None:

@@ -10,7 +10,8 @@ from warpsim.machines.units import L1, L2, Constants, Dispatch, Dram, Instructio
 from warpsim.timing.compiled import Array, inlined
 from warpsim.timing.steps import REGISTER_COUNT, Stall
 
-NEVER = 1 << 60
+NEVER = 1 << 62
+AGE_SHIFT = 32  # a priority is its block's age above the time of its warp's last yield
 MAX_WARPS, MAX_BLOCKS, MAX_SCHEDULERS, MAX_PIPES, MAX_BANKS = 128, 128, 16, 24, 8
 MAX_QUEUE, MAX_MISSES, MAX_SMS, MAX_CACHE_KB = 64, 4096, 2048, 1 << 21
 PIPE_CHOICES, OPERAND_SLOTS, MAX_READS, MAX_WRITES = 3, 3, 16, 8
@@ -92,6 +93,7 @@ class Code:
     constant_line: int
     constant_miss_cycles: int
     also_holds: int
+    dispatch_cycles: int
     held_cycles: int  # before its warp can go on
     register_transfer_cycles: float
     adds_floats: bool
@@ -162,6 +164,7 @@ class Candidate:
 
     ready_at: int
     throttled: int  # cycles since then in which its pipes were full
+    undispatched: int  # and those in which its scheduler could issue nothing
     priority: int  # the lowest goes first
     warp: int
     pipes: Annotated[Array, np.int16, PIPE_CHOICES]
@@ -253,8 +256,9 @@ class Chip:
     resident_blocks: int
     cache_uses: int
     accepted_at: float  # when the L2 took the latest request
-    block_starts: Server
+    block_ends: Server
     l2: Server
+    l2_tags: Server
     dram: Server
     dram_served: float
     dram_load: float

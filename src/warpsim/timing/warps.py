@@ -8,19 +8,20 @@ from warpsim.timing.fetch import INSTRUCTIONS_PER_LINE, constant_ready_at, instr
 from warpsim.timing.followers import replay_followers
 from warpsim.timing.scoreboard import operands_ready_at
 from warpsim.timing.script import RUN_WORDS, WORD_MASK
-from warpsim.timing.state import NEVER, PIPE_CHOICES, WHOLE, Gpu, Sm, Tally, Warp
+from warpsim.timing.state import AGE_SHIFT, NEVER, PIPE_CHOICES, WHOLE, Gpu, Sm, Tally, Warp, occupy
 from warpsim.timing.steps import Kind, Stall
 
 
 @inlined
-def join(gpu: Gpu, sm: Sm, index: int, now: int) -> None:
+def join(gpu: Gpu, sm: Sm, index: int) -> None:
     warp = sm.warps[index]
     sub_core = sm.sub_cores[warp.scheduler]
     warp.seat = sub_core.warp_count
     sub_core.warp_count += 1
     candidate = sub_core.candidates[warp.seat]
-    candidate.warp, candidate.throttled = index, 0
-    candidate.priority = -now if gpu.parameters[0].youngest_first else now
+    candidate.warp, candidate.throttled, candidate.undispatched = index, 0, 0
+    parameters, age = gpu.parameters[0], sm.blocks[warp.block].ordinal
+    candidate.priority = 0 if parameters.round_robin else (-age if parameters.youngest_first else age) << AGE_SHIFT
 
 
 @inlined
@@ -92,7 +93,9 @@ def _leave(gpu: Gpu, sm: Sm, warp: Warp, now: int) -> None:
     if block.requests_done == block.requests_total:
         replay_followers(gpu, block, WHOLE, now)
     block.resident, gpu.block_homes[block.ordinal] = False, -1
-    sm.finished_at = max(sm.finished_at, block.free_at)
+    ended_at, cycles = block.free_at, gpu.parameters[0].dispatch.block_interval_cycles * gpu.parameters[0].weight
+    block.free_at = max(ended_at, int(occupy(chip.block_ends, chip.now, cycles) + cycles))
+    sm.finished_at = max(sm.finished_at, ended_at)
     sm.resident_blocks -= 1
     chip.resident_blocks -= 1
     if not sm.resident_blocks:
