@@ -48,6 +48,7 @@ def test_read_only_arrays_are_read_and_never_written(scale):
     assert (y == 2).all()
     with pytest.raises(UsageError, match="writes to y, but that array is read-only"):
         scale.run(1, 8, [y, x, DOUBLE, 8])
+    scale.profile(1, 8, [y, x, DOUBLE, 8])
     assert (x == 1).all()
 
 

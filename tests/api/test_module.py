@@ -60,6 +60,8 @@ def test_a_wrong_name_lists_the_right_ones(module):
         module["nope"]
     with pytest.raises(UsageError, match=r"could be any of: twice\(float\*\); twice\(int\*\)"):
         module["twice"]
+    with pytest.raises(UsageError, match="template arguments"):
+        module["ns::axpy"]
     with pytest.raises(CompileError, match="axpy"):
         module["ns::axpy<3>"]
 

@@ -63,7 +63,7 @@ def test_profile_prints_and_saves_one_report(command):
         ("run --example saxpy --gpu h1000", 2, "h100"),
         ("run --example saxpy --set sm_count", 2, "NAME=VALUE"),
         ("run --example saxpy --save z=z.npy", 2, "there are: x, y"),
-        (f"run {FILE}", 2, "choose one with --kernel"),
+        (f"run {FILE}", 2, "choose a kernel with --kernel"),
         (f"run {FILE} -k scale 1 zeros:4", 2, "needs a value for y"),
         (f"run {FILE} -k scale m=1", 2, "no parameter m"),
         ("run k.cu -g 1 -b 1", 3, "factor.h"),

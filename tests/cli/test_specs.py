@@ -20,6 +20,7 @@ from warpsim.cli.specs import parse_value
         ("uint8:200", None, np.uint8(200)),
         ("zeros:2x3", "const double*", np.zeros((2, 3))),
         ("arange:4", "float4*", np.arange(4, dtype=np.float32)),
+        ("ones:2", "const __nv_bfloat16*", np.full(2, 0x3F80, np.uint16)),
         ("ones:float16:2", "void*", np.ones(2, np.float16)),
     ],
 )

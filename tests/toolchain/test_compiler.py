@@ -79,6 +79,12 @@ def test_files_as_editors_save_them(tmp_path):
     assert (line.file, line.line) == (str(folder / "k é.cu"), 3)
 
 
+def test_options_as_nvcc_takes_them():
+    assert code(STORE, options=["-O3", "-std", "c++20", "-D", "VALUE=1", "-lineinfo"]) == storing(1)
+    with pytest.raises(UsageError, match="choice of GPU"):
+        compile_cubin(STORE, options=["-arch=sm_80"])
+
+
 def test_utf16_is_refused_by_name(tmp_path):
     (tmp_path / "k.cu").write_text(STORE, encoding="utf-16")
     with pytest.raises(UsageError, match="UTF-8"):

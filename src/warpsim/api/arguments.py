@@ -96,7 +96,10 @@ def _number(parameter: Parameter, value: float) -> bytes:
     if types.is_pointer(parameter.type):
         raise UsageError(f"it is a pointer, so it needs an array (or None), not {value!r}")
     if dtype is None:
-        raise UsageError(f"its type does not say how to store {value!r}: pass a NumPy scalar of {parameter.size} bytes")
+        raise UsageError(
+            f"its type does not say how to store {value!r}: pass a NumPy scalar of {parameter.size} bytes, "
+            "written like np.int32(1), or int32:1 on the command line"
+        )
     if dtype.kind != "f" and isinstance(value, float):
         raise UsageError(f"it is an integer, but was given {value!r}")
     try:

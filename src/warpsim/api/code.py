@@ -87,7 +87,15 @@ class SourceCode:
         from_macro = "<" in wanted.name and wanted.bare_name.encode(errors="replace") in self._source.text
         if wanted.bare_name not in self.declared() and not from_macro:
             return None
-        return Entry(compile_source(self._source, self._architecture, [wanted.name]).symbols[0], wanted.name)
+        try:
+            return Entry(compile_source(self._source, self._architecture, [wanted.name]).symbols[0], wanted.name)
+        except CompileError:
+            if "<" in wanted.name:
+                raise
+            raise UsageError(
+                f"{wanted.name} is not compiled as it stands: give its namespace and template arguments, as in "
+                f"ns::{wanted.bare_name}<float>, or define what its #if needs"
+            ) from None
 
     def program(self, entry: Entry, machine: Machine) -> Program:
         key = (entry, architecture_of(machine), _within_registers(self._source, machine.limits.registers_per_thread))

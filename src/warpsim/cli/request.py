@@ -82,5 +82,5 @@ def load_kernel(
     module = load(file, options=flags, gpu=machine)
     names = list(module) if name is None else [name]
     if len(names) != 1:
-        raise UsageError(f"{module}; choose one with --kernel")
+        raise UsageError(f"choose a kernel with --kernel. {module}")
     return module[names[0]]

@@ -78,6 +78,11 @@ def _value(name: str, text: str, cpp_type: str | None) -> object:
     match text.split(":"):
         case ["null"]:
             return None
+        case [fill, "bfloat16", shape] if fill in _FILLS:  # NumPy has no such type, so these are its bits
+            singles = _array(name, fill, np.dtype(np.float32), parse_shape(shape))
+            return (singles.view(np.uint32) >> 16).astype(np.uint16)
+        case [fill, shape] if fill in _FILLS and "__nv_bfloat16" in (cpp_type or ""):
+            return _value(name, f"{fill}:bfloat16:{shape}", cpp_type)
         case [fill, shape] if fill in _FILLS:
             dtype = types.pointee(cpp_type) or types.component(cpp_type)
             if dtype is None:

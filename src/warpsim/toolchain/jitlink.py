@@ -9,6 +9,8 @@ from warpsim.toolchain.source import Source
 
 
 def assemble_ptx(source: Source, target: str) -> bytes:
+    if b".version" not in source.text:
+        raise CompileError(f"{source.path.name} is not PTX: it has no .version line")
     options = [f"-arch={target}", "-lineinfo", *(option for option in source.options if option[:2] not in ("-D", "-I"))]
     try:
         linker = nvjitlink.create(len(options), options)

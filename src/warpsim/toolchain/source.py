@@ -17,7 +17,11 @@ _INCLUDE = re.compile(rb'include(?:_next)?[ \t(]*["<]([^">\n\0]+)[">]')
 _COMPUTED_INCLUDE = re.compile(rb"^[ \t]*#[ \t]*include[ \t]+\w", re.MULTILINE)
 _FOLDER_OPTION = re.compile(r"(?:-I|--include-path=)=?(.+)")
 _FILE_OPTION = re.compile(r"(?:-include|--pre-include)=(.+)")
-_TAKES_A_VALUE = {"-I": "-I", "-D": "-D", "-U": "-U", "-include": "-include=", "--include-path": "-I"}
+_TARGET_OPTION = re.compile(r"--?(?:arch|gpu-architecture|gencode|dlto|dlink-time-opt)\b")
+_HOST_OPTIMISATION = re.compile(r"-O[0-3]")
+_TAKES_A_VALUE = {"-I": "-I", "-D": "-D", "-U": "-U", "--include-path": "-I"} | {
+    option: f"{option}=" for option in ("-include", "-std", "-maxrregcount", "--maxrregcount")
+}
 
 
 @dataclass(frozen=True)
@@ -43,7 +47,7 @@ class Source:
             raise UsageError(f"options is a list of strings, such as [{options!r}]")
         macros = [_define(name, value) for name, value in (defines or {}).items()]
         text = text.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
-        return cls(text, path.absolute(), (*macros, *_joined(options)))
+        return cls(text, path.absolute(), (*macros, *_for_nvrtc(options)))
 
     @property
     def is_ptx(self) -> bool:
@@ -79,8 +83,13 @@ def _define(name: str, value: object) -> str:
     return f"-D{name}={int(value) if isinstance(value, bool) else value}"
 
 
-def _joined(options: Sequence[str]) -> Iterator[str]:
-    """NVRTC wants `-Ifolder` where nvcc also takes `-I folder`."""
+def _for_nvrtc(options: Sequence[str]) -> Iterator[str]:
+    """Options as people give them to nvcc: NVRTC knows neither `-I folder` nor `-O3`, which is for host code."""
     remaining = map(str, options)
     for option in remaining:
-        yield _TAKES_A_VALUE[option] + next(remaining, "") if option in _TAKES_A_VALUE else option
+        if _TARGET_OPTION.match(option):
+            raise UsageError(f"leave out {option}: the choice of GPU decides what is compiled")
+        if option in _TAKES_A_VALUE:
+            yield _TAKES_A_VALUE[option] + next(remaining, "")
+        elif not _HOST_OPTIMISATION.fullmatch(option):
+            yield option
