@@ -94,6 +94,7 @@ class LoadStore(Section):
     scheduler_interval_cycles: Cycles = 1  # between two instructions of one scheduler
     register_cycles: Cycles = 0  # for a scheduler to send or receive one register of a warp
     interval_cycles: Cycles = 1  # between two instructions of the SM
+    dispatch_cycles: Size = 0  # of a global or local instruction, as for an operation
     shuffle_cycles: Size = 24
     source_read_cycles: Size = 10  # from leaving the queue until the source registers may be overwritten
     open_requests: Count = 512  # lines that one SM can have asked for and not yet been answered
@@ -136,6 +137,8 @@ class L2(Section):
     sector_cycles: Cycles = 0  # the latency of each further sector of a request
     partitions: Literal[1, 2] = 1
     far_cycles: Size = 0  # added where a request has to go on to the other partition
+    reduction_sectors_per_cycle: Rate = 1e9  # of atomics that return nothing, on many addresses
+    atomic_sectors_per_cycle: Rate = 1e9  # of those that do; a compare-and-swap counts twice
     atomic_units: Count = 32
     atomic_cycles: Rate = 2  # for one sector
     atomic_repeat_cycles: Cycles = 0  # from one update of a sector to its next, where that is longer
@@ -152,6 +155,7 @@ class Dram(Section):
     scattered_write_bytes: Size = 0
     # The latency added by waiting is random. Its mean is idle_wait + queue * load / (1 - load).
     idle_wait_cycles: Cycles = 0
+    refresh_cycles: Size = 0  # the longest of the idle waits, which are rare; 0 makes them all alike
     read_queue_cycles: Cycles = 0
     copy_queue_cycles: Cycles = 0
 

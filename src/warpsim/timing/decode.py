@@ -75,6 +75,7 @@ def _step(instruction: Instruction, projected: bool) -> Step:
             bypasses_l1=coherent or kind == Kind.ATOMIC or "BYPASS" in modifiers or instruction.opcode == "UBLKCP",
             sent_registers=sent_registers(instruction),
             adds_floats=any(modifier.startswith(("F16", "F32", "F64", "BF16")) for modifier in modifiers),
+            swaps=bool(modifiers & {"CAS", "CAST"}),
             merges_lanes="POPC" in modifiers,
         )
     if instruction.opcode == "BSYNC":

@@ -76,6 +76,7 @@ def _start_block(gpu: Gpu, sm: Sm, slot: int, start: int) -> None:
         warp.alive, warp.block, warp.scheduler = True, slot, (index + rotation) % parameters.scheduler.count
         warp.position, warp.instruction, warp.left_in_run, warp.repeats_left = -1, -2, 0, 0
         warp.parked_lanes, warp.effect_count, warp.stores_done_at, warp.copies_done_at = 0, 0, 0, 0
+        warp.miss_returned_at = 0
         for counter in range(COUNTERS):
             warp.counter_clear_at[counter] = warp.counter_raises[counter] = 0
         first_issue = start + int(member * parameters.dispatch.sm_warp_interval_cycles)

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import math
 
+from warpsim.machines.units import Dram
 from warpsim.timing.bits import bit_count, scramble
 from warpsim.timing.compiled import inlined
 from warpsim.timing.state import SECTOR_BYTES, Chip, Parameters, Stream, occupy
 
 _MEMORY_CYCLES = 1024  # about two round trips: the time in which the controllers' queues fill and drain
 _HIGHEST_LOAD = 0.88  # beyond it, the queue for the pins takes over
-_PIECE_SHIFT, _PAGE_SHIFT = 1, 2  # from a line to its 256 and its 512 bytes
+_PIECE_SHIFT, _BANK_SHIFT, _PARTITION_SHIFT = 1, 2, 5  # from a line to its 256 bytes, 512 bytes and 4 KB
 
 
 @inlined
@@ -51,10 +52,24 @@ def read_dram(parameters: Parameters, chip: Chip, line: int, sectors: int, now: 
     writes = _balance(chip.dram_writes, chip.dram_reads)
     load = min(chip.dram_load, _HIGHEST_LOAD)
     mean = (dram.read_queue_cycles * (1 - writes) + dram.copy_queue_cycles * writes) * load / (1 - load)
-    # Neighbours wait in one bank's queue, and so share their luck. Measured waits fit a sum of two exponentials.
-    draw = scramble(~line >> _PAGE_SHIFT)
-    luck = -math.log(((draw & 0x7FFF) + 1) * ((draw >> 16) + 1) / (1 << 30)) / 2
-    return max(now, start) + dram.latency_cycles + luck * (dram.idle_wait_cycles + mean)
+    # A request waits in its memory partition and then in its bank, and shares each wait with its neighbours.
+    luck = -math.log(_uniform(line >> _BANK_SHIFT, 1) * _uniform(line >> _PARTITION_SHIFT, 2)) / 2
+    return max(now, start) + dram.latency_cycles + luck * mean + _refresh_wait(dram, line, now)
+
+
+@inlined
+def _uniform(value: int, stream: int) -> float:
+    return (scramble(value << 2 | stream) + 1) / (1 << 31)
+
+
+@inlined
+def _refresh_wait(dram: Dram, line: int, now: float) -> float:
+    """Each bank is closed for a while at regular intervals, at times of its own."""
+    if not (dram.refresh_cycles and dram.idle_wait_cycles):
+        return dram.idle_wait_cycles
+    interval = dram.refresh_cycles**2 / (2 * dram.idle_wait_cycles)
+    phase = now / interval + _uniform(line >> _BANK_SHIFT, 3)
+    return max(0.0, dram.refresh_cycles - (phase - int(phase)) * interval)
 
 
 @inlined

@@ -35,6 +35,8 @@ def access_lines(gpu: Gpu, sm: Sm, code: Code, tally: Tally, first: int, count: 
                 ways.written[way] |= words
                 way = ABSENT
             else:
+                if ways.ready_at[way] > now + parameters.l1.latency_cycles:
+                    ways.ready_at[way] += 1  # loads that wait for one line are replayed one at a time
                 done = max(done, ways.ready_at[way])
                 if not missing:
                     continue
@@ -60,7 +62,12 @@ def _send(gpu: Gpu, sm: Sm, code: Code, line: int, words: int, turns: int) -> fl
     if not writes:
         sent = occupy(sm.return_port, sent, size / parameters.l2.sm_bytes_per_cycle)
     elif code.kind == Kind.ATOMIC:
-        sent = max(sent, take_atomic_unit(parameters, chip, line, words, turns, code.adds_floats))
+        cycles = bit_count(touched_sectors(words)) * code.atomic_sector_cycles * parameters.weight
+        sent = max(
+            sent,
+            occupy(chip.l2, chip.now, cycles),
+            take_atomic_unit(parameters, chip, line, words, turns, code.adds_floats),
+        )
     answered = access_l2(gpu, sm.index & gpu.l2.shape[0] - 1, code.kind, line, words, sent, True)
     if writes:
         sm.request_port.free_at = max(sm.request_port.free_at, chip.accepted_at - parameters.l2.latency_cycles)

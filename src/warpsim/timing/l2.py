@@ -124,6 +124,8 @@ def _take_bandwidth(parameters: Parameters, chip: Chip, kind: int, words: int) -
     l2, size = parameters.l2, request_bytes(parameters, kind, words)
     rate = min(l2.bytes_per_cycle, l2.write_bytes_per_cycle) if kind == Kind.STORE else l2.bytes_per_cycle
     looked_up = occupy(chip.l2_tags, chip.now, parameters.weight / l2.requests_per_cycle)
+    if kind == Kind.ATOMIC:
+        return looked_up
     return max(looked_up, occupy(chip.l2, chip.now, parameters.weight * size / rate))
 
 

@@ -43,9 +43,9 @@ def issue_memory(gpu: Gpu, sm: Sm, warp: Warp, code: Code, tally: Tally, now: in
     unit, shared = parameters.load_store, parameters.shared
     at = next_request(gpu, warp)
     returned = ideal_passes_of(gpu.scripts[at]) if at != NO_REQUEST and code.kind == Kind.LOAD else 0
-    cycles = max(unit.scheduler_interval_cycles, code.register_transfer_cycles, returned * unit.register_cycles)
+    port_cycles = max(unit.scheduler_interval_cycles, code.register_transfer_cycles, returned * unit.register_cycles)
     # The SM's stages are booked in the order of issue; a wait at the scheduler's own port comes on top.
-    waited = occupy(sm.sub_cores[warp.scheduler].load_store, now, cycles) - now
+    waited = occupy(sm.sub_cores[warp.scheduler].load_store, now, port_cycles) - now
     left = earliest = max(now + waited, occupy(sm.load_store, now, unit.interval_cycles))
     if code.kind == Kind.SHUFFLE:
         left = max(left, occupy(sm.data_stage, now, shared.pass_cycles))
@@ -56,7 +56,7 @@ def issue_memory(gpu: Gpu, sm: Sm, warp: Warp, code: Code, tally: Tally, now: in
         if space_of(description) == Space.SHARED:
             tally.passes += passes
             tally.ideal_passes += ideal_passes_of(description)
-            each = shared.pass_cycles * (shared.atomic_passes if code.kind == Kind.ATOMIC else 1)
+            each = shared.pass_cycles * (shared.atomic_passes * (1 + code.swaps) if code.kind == Kind.ATOMIC else 1)
             start = max(earliest, occupy(sm.data_stage, now, passes * each))
             left = max(left, start)
             done = max(done, start + (passes - 1) * max(each, shared.pass_latency_cycles) + shared.latency_cycles)
@@ -65,6 +65,9 @@ def issue_memory(gpu: Gpu, sm: Sm, warp: Warp, code: Code, tally: Tally, now: in
             cycles = passes * LINE_BYTES / parameters.l1.bytes_per_cycle
             start = max(earliest, occupy(sm.data_stage, now, cycles if code.kind != Kind.ASYNC_COPY else 0.0))
             answered = _access(gpu, sm, warp, code, tally, at, start)
+            if code.kind == Kind.LOAD and answered > sm.tags_free_at + parameters.l1.latency_cycles:
+                spacing = max(cycles, returned * unit.register_cycles)  # a warp's misses come back in order
+                answered = warp.miss_returned_at = max(answered, warp.miss_returned_at + spacing)
             left = max(left, sm.tags_free_at)
             sm.data_stage.free_at = max(sm.data_stage.free_at, sm.tags_free_at)  # the pipeline is in order
             done = max(done, answered + (passes - 1) * max(cycles / passes, shared.pass_latency_cycles))

@@ -128,6 +128,8 @@ class Model:
             else constants.parameter_miss_cycles,
             "held_cycles": self.machine.scheduler.reconverge_cycles * step.reconverges,
             "register_transfer_cycles": step.sent_registers * self.machine.load_store.register_cycles,
+            "atomic_sector_cycles": self._atomic_sector_cycles(step),
+            "swaps": step.swaps,
             "adds_floats": step.adds_floats,
             "counter": step.counter,
             "threshold": step.threshold,
@@ -144,6 +146,12 @@ class Model:
             "operand_widths": [operand.width if operand else 0 for operand in step.operands],
             "operand_reuse": [bool(operand and operand.reuse) for operand in step.operands],
         }
+
+    def _atomic_sector_cycles(self, step: Step) -> float:
+        l2 = self.machine.l2
+        if l2 is None or step.kind != Kind.ATOMIC:
+            return 0
+        return (1 + step.swaps) / (l2.atomic_sectors_per_cycle if step.writes else l2.reduction_sectors_per_cycle)
 
     def _control_fields(self, step: Step) -> dict[str, object]:
         control = step.control
@@ -165,6 +173,7 @@ class Model:
                 "pipes": [GLOBAL_QUEUE if step.leaves_sm else SHARED_QUEUE] * PIPE_CHOICES,
                 "latency": machine.load_store.shuffle_cycles,
                 "repeats": 1,
+                "dispatch_cycles": machine.load_store.dispatch_cycles * step.leaves_sm,
                 "throttle_reason": Stall.LG_THROTTLE if step.leaves_sm else Stall.MIO_THROTTLE,
                 "result_reason": Stall.LONG_SCOREBOARD if step.leaves_sm else Stall.SHORT_SCOREBOARD,
             }

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from warpsim.timing.compiled import inlined
-from warpsim.timing.state import OPERAND_SLOTS, Code, Parameters, SubCore
+from warpsim.timing.state import OPERAND_SLOTS, Code, Gpu, Parameters, Sm, SubCore
+from warpsim.timing.steps import Stall
 
 _READ_WINDOW_CYCLES = 3  # a fixed-latency instruction reads its sources within this many cycles (Huerta et al.)
 
@@ -24,3 +25,17 @@ def read_operands(parameters: Parameters, sub_core: SubCore, warp: int, code: Co
     sub_core.open_at = int(latest) - _READ_WINDOW_CYCLES + 1
     if code.dispatch_cycles:
         sub_core.open_at = max(sub_core.open_at, now + 1) + code.dispatch_cycles - 1
+
+
+@inlined
+def freeze_stall_counts(gpu: Gpu, sm: Sm, sub_core: SubCore, now: int) -> None:
+    """While the banks hold an instruction up, the pipeline stands still, and so do the counts that guard it."""
+    frozen = sub_core.open_at - now - 1
+    for seat in range(sub_core.warp_count if frozen > 0 else 0):
+        candidate = sub_core.candidates[seat]
+        if candidate.stalled_until > now + 1:
+            candidate.stalled_until += frozen
+            if candidate.stalled_until > candidate.ready_at:
+                instruction = sm.warps[candidate.warp].instruction
+                gpu.tallies[instruction].stalls[Stall.WAIT] += candidate.stalled_until - candidate.ready_at
+                candidate.ready_at = candidate.stalled_until

@@ -5,6 +5,7 @@ from __future__ import annotations
 from warpsim.timing.compiled import inlined
 from warpsim.timing.issue import issue
 from warpsim.timing.pipes import pipes_open_at
+from warpsim.timing.register_banks import freeze_stall_counts
 from warpsim.timing.state import AGE_SHIFT, NEVER, Gpu, Parameters, Sm, SubCore
 
 _NOBODY = -1
@@ -26,6 +27,7 @@ def visit(gpu: Gpu, sm: Sm, sub_core: SubCore, now: int) -> None:
         if parameters.round_robin or gpu.code[warp.instruction].yields:
             candidate.priority = candidate.priority >> AGE_SHIFT << AGE_SHIFT | (now + 1) & (1 << AGE_SHIFT) - 1
         issue(gpu, sm, sub_core, candidate, now)
+        freeze_stall_counts(gpu, sm, sub_core, now)
         if warp.alive:
             if parameters.issues_different_warps:
                 candidate.ready_at = max(candidate.ready_at, now + 1)

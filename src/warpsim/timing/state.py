@@ -94,9 +94,11 @@ class Code:
     constant_miss_cycles: int
     also_holds: int
     dispatch_cycles: int
+    atomic_sector_cycles: float  # of the whole L2
     held_cycles: int  # before its warp can go on
     register_transfer_cycles: float
     adds_floats: bool
+    swaps: bool
     yields: bool
     counter: int
     threshold: int
@@ -148,6 +150,7 @@ class Warp:
     queued_until: int  # its last memory instruction leaves the load/store unit
     stores_done_at: int
     copies_done_at: int
+    miss_returned_at: float
     counter_clear_at: Annotated[Array, int, COUNTERS]
     counter_reason: Annotated[Array, np.int8, COUNTERS]
     counter_raises: Annotated[Array, int, COUNTERS]
@@ -163,6 +166,7 @@ class Candidate:
     """The part of a warp that its scheduler looks at every cycle."""
 
     ready_at: int
+    stalled_until: int  # by its stall count
     throttled: int  # cycles since then in which its pipes were full
     undispatched: int  # and those in which its scheduler could issue nothing
     priority: int  # the lowest goes first

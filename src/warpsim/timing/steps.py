@@ -86,6 +86,7 @@ class Step:
     conditional: bool = False  # a barrier that only counts where the trace has its value
     reconverges: bool = False
     sent_registers: int = 0  # that a memory instruction takes along: its address and data
+    swaps: bool = False  # a compare-and-swap
     adds_floats: bool = False  # an atomic
     merges_lanes: bool = False  # a shared-memory atomic that serves all lanes on one word at once
     counter: int = 0  # or a barrier's id

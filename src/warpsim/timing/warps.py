@@ -68,7 +68,7 @@ def go_on(gpu: Gpu, sm: Sm, warp: Warp, now: int, stalled_until: int, held_until
         ready = now  # it can pair with the instruction before it
 
     candidate = sm.sub_cores[warp.scheduler].candidates[warp.seat]
-    candidate.ready_at = ready
+    candidate.ready_at, candidate.stalled_until = ready, stalled_until
     for choice in range(PIPE_CHOICES):
         candidate.pipes[choice] = parameters.pipe_of[warp.scheduler, code.pipes[choice]]
     gpu.chip[0].horizon = max(gpu.chip[0].horizon, ready)
