@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import subprocess
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from warpsim import cache
@@ -13,6 +15,7 @@ from warpsim.toolchain import packages
 DISASSEMBLER = "nvidia-cuda-nvdisasm"
 EXTRACTOR = "nvidia-cuda-cuobjdump"
 TIME_LIMIT_SECONDS = 120
+_INPUT = "input"
 _ELF_MAGIC, _FATBIN_MAGIC, _ARCHIVE_MAGIC = b"\x7fELF", b"\x50\xed\x55\xba", b"!<arch>\n"
 _MACHINE_FIELD, _CUDA_MACHINE = slice(18, 20), b"\xbe\x00"
 
@@ -27,9 +30,8 @@ def is_cubin(data: bytes) -> bool:
 
 def embedded_code(data: bytes) -> tuple[list[bytes], list[str]]:
     """The cubins and the PTX inside a fatbin, an object file, an executable or a library."""
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "input").write_bytes(data)
-        _run_tool(EXTRACTOR, "cuobjdump", ["--extract-elf", "all", "--extract-ptx", "all", "input"], folder)
+    with _folder_with(data) as folder:
+        _run_tool(EXTRACTOR, "cuobjdump", ["--extract-elf", "all", "--extract-ptx", "all", _INPUT], folder)
         cubins, texts = (
             [file.read_bytes() for file in sorted(Path(folder).glob(kind))] for kind in ("*.cubin", "*.ptx")
         )
@@ -43,11 +45,20 @@ def disassemble(cubin: bytes, function: int | None = None) -> str:
         options.append(f"--cuda-function-index={function}")
 
     def run() -> bytes:
-        with tempfile.TemporaryDirectory() as folder:
-            Path(folder, "kernel.cubin").write_bytes(cubin)
-            return _run_tool(DISASSEMBLER, "nvdisasm", [*options, "kernel.cubin"], folder)
+        with _folder_with(cubin) as folder:
+            return _run_tool(DISASSEMBLER, "nvdisasm", [*options, _INPUT], folder)
 
     return cache.remember(cache.key(packages.version(DISASSEMBLER), options, cubin), run).decode(errors="replace")
+
+
+@contextmanager
+def _folder_with(data: bytes) -> Iterator[str]:
+    try:
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, _INPUT).write_bytes(data)
+            yield folder
+    except OSError as error:
+        raise UsageError(f"cannot run NVIDIA's tools in a temporary folder (see TMPDIR): {error}") from None
 
 
 def _run_tool(package: str, tool: str, arguments: list[str], folder: str) -> bytes:
