@@ -12,8 +12,8 @@ __global__ void shared_at(int* out, int index) {
 }
 
 __global__ void local_at(int* out, int index) {
-    int mine[16];
-    for (int i = 0; i < 16; i++) mine[i] = out[i];
+    volatile int mine[64];
+    for (int i = 0; i < 64; i++) mine[i] = i;
     out[0] = mine[index];  // local
 }
 
@@ -39,7 +39,7 @@ __global__ void count_for_ever(int* out) {
     while (out[0] == 0) atomicAdd_block(out + 1, 1);  // loop
 }
 
-__global__ void allocate(void** out) { *out = malloc(16); }
+__global__ void free_other(int* data) { free(data); }
 
 __global__ void reverse(int* data, int synchronises) {
     __shared__ int tile[64];

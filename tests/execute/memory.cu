@@ -62,7 +62,9 @@ __global__ void wide_and_narrow_atomics(double* sum, long long* least, unsigned*
     atomicAdd(sum, 0.25 * threadIdx.x);
     atomicMin(least, -((long long)threadIdx.x << 40));
     asm volatile("red.add.noftz.f16x2 [%0], %1;" ::"l"(halves), "r"(0x3c003800));
+#if __CUDA_ARCH__ >= 900
     asm volatile("red.add.noftz.bf16x2 [%0], %1;" ::"l"(halves + 1), "r"(0x3f803f00));
+#endif
 }
 
 __global__ void sum(const float* in, float* out) { atomicAdd(out, in[blockIdx.x * blockDim.x + threadIdx.x]); }
@@ -77,6 +79,16 @@ __global__ void walk(const int* next, int* out, int steps) {
 #pragma unroll 1
     for (int step = 0; step < steps; step++) at = next[at];
     out[blockIdx.x * blockDim.x + threadIdx.x] = at;
+}
+
+// Together the threads ask for far more than the heap holds.
+__global__ void borrow(int* out) {
+    int* mine = (int*)malloc(400 * (threadIdx.x + 1));
+    for (int i = 0; i <= threadIdx.x; i++) mine[100 * i] = i;
+    __syncthreads();
+    for (int i = 0; i <= threadIdx.x; i++) out[blockIdx.x * blockDim.x + threadIdx.x] += mine[100 * i];
+    free(mine);
+    if (malloc(1 << 30)) out[0] = -1;
 }
 
 __global__ void propagate_nan(float* data) { data[2] = data[0] * data[1] + data[0] * 3.0f; }

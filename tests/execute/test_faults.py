@@ -63,7 +63,7 @@ def test_no_address_reaches_memory_outside_the_buffer(module, offset):
     [
         ("shared", 1, "at byte 128 of shared memory"),
         ("shared", -1, "4 bytes before the start of shared memory"),
-        ("local", 16, "at byte 64 of the thread's stack"),
+        ("local", 64, "at byte 256 of the thread's stack"),
         ("constant", 0, "at byte 32 of `weights`"),
         ("constant", 1 << 14, "outside its constant bank"),
     ],
@@ -96,9 +96,8 @@ def test_a_runaway_loop_is_ended(module, line_of):
     assert line_of(SOURCE, "loop") in message
 
 
-def test_a_missing_function_is_refused_by_name(module):
-    with pytest.raises(UnsupportedError, match="malloc"):
-        module["allocate"].run(1, 1, [np.zeros(1, np.uint64)])
+def test_freeing_what_malloc_did_not_give(module):
+    assert "malloc did not return" in fault_of(module["free_other"], 1, 1, [ints(1)])
 
 
 def run_code(module, *lines):

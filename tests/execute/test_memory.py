@@ -149,6 +149,12 @@ def test_a_trace_has_just_the_blocks_and_the_detail_asked_for(module, execution,
     assert kept[-trace.AFFINE_WORDS] >> 32 < 100 <= whole[98, 0]["accesses"][len(kept)] >> 32
 
 
+def test_malloc_gives_each_thread_its_own_and_free_gives_it_back(module):
+    out = np.zeros((50, 64), np.int32)
+    module["borrow"].run(50, 64, [out])
+    assert (out == np.cumsum(np.arange(64))).all()
+
+
 def test_a_nan_that_is_stored_has_the_cards_bits(module):
     data = np.array([0xFFC01234, 0, 0], np.uint32)
     module["propagate_nan"].run(1, 1, [data.view(np.float32)])

@@ -85,12 +85,12 @@ def _diverge(warp: Warp, taken: Value, following: Value, target: Value) -> None:
 def branch_indirectly(op: Operands, addresses: Value, lanes: Value) -> None:
     leave_registers(op)
     op.effects.does |= Does.JUMP_ANYWHERE
-    _scatter(op.warp, U32(op.index), lanes, addresses.to(U64).spread())
+    scatter(op.warp, U32(op.index), lanes, addresses.to(U64).spread())
     stop(op)
 
 
 @routine
-def _scatter(warp: Warp, site: Value, lanes: Value, addresses: Value) -> None:
+def scatter(warp: Warp, site: Value, lanes: Value, addresses: Value) -> None:
     grid, remaining = warp.grid, Variable(lanes)
     with loop():
         break_if(remaining.value == 0)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from warpsim.execute import driver, externals
+from warpsim.execute import driver, externals, heap
 from warpsim.execute.launch import Buffer, Launch
 from warpsim.execute.memory.constant import bank_count
 from warpsim.execute.memory.regions import PAGE_BITS, REGION_BITS, Sharing
@@ -42,7 +42,7 @@ def host_address(array: NDArray[np.generic]) -> int:
 class DeviceMemory:
     """Every allocation has a region of the address space to itself, so an overrun never lands in another."""
 
-    def __init__(self, launch: Launch, *, in_place: bool) -> None:
+    def __init__(self, launch: Launch, *, in_place: bool, has_heap: bool = False) -> None:
         self._launch, self._in_place = launch, in_place
         self._rows = [(0, 0, 0, 0, 0, Sharing.IN_PLACE)]
         self._packed_end = 0
@@ -55,6 +55,7 @@ class DeviceMemory:
         self.buffers = self._map_buffers([argument for argument in launch.arguments if isinstance(argument, Buffer)])
         self._load_module()
         self._pass_arguments()
+        self.heap_books = self._open_heap() if has_heap else None
         self.regions = np.array([*self._rows, self._rows[0]], Region.dtype)
 
     def copy_back_symbols(self) -> None:
@@ -105,6 +106,11 @@ class DeviceMemory:
         self.allocations += [Allocation(buffer.name, starts[i], buffer.data) for i, buffer in enumerate(buffers)]
         return list(self.allocations)
 
+    def _open_heap(self) -> NDArray[np.void]:
+        books = np.zeros(1, heap.Books.dtype)
+        books["start"] = self._allocate("the heap", np.zeros(heap.HEAP_BYTES, np.uint8)).start
+        return books
+
     def _bank(self, bank: int) -> Bytes:
         return self.constants[bank * BANK_BYTES : (bank + 1) * BANK_BYTES]
 
@@ -132,7 +138,9 @@ class DeviceMemory:
             if isinstance(target, Target):
                 address = target.index * INSTRUCTION_BYTES
             else:
-                address = self._variables[target].start if target in self._variables else externals.ADDRESSES[target]
+                address = (
+                    self._variables[target].start if target in self._variables else externals.ADDRESSES.get(target, 0)
+                )
             holder = self._bank(place) if isinstance(place, int) else self._variables[place].data
             struct.pack_into("<Q", holder.data, relocation.offset, (address + relocation.addend) % (1 << 64))
         for name, array in self._launch.symbols.items():

@@ -75,6 +75,7 @@ def _headline(grid: Grid, kind: FaultKind, fault: dict[str, int]) -> str:
         FaultKind.TRAP: "trap",
         FaultKind.ASSERTION: f"assertion `{grid.memory.string_at(address)}` failed",
         FaultKind.BAD_BARRIER: f"a barrier for {address} threads, which is not a whole number of warps",
+        FaultKind.BAD_FREE: f"free of {address:#x}, which malloc did not return or which is free already",
         FaultKind.LOCAL_ATOMIC: "an atomic operation on local memory",
     }[kind]
 
@@ -142,6 +143,7 @@ def _activities(program: Program, warp: Any) -> list[tuple[int, str]]:
             Reason.READY: f"is ready to run at {place(program, pc)}",
             Reason.CONVERGENCE: f"waits to reconverge at {place(program, pc - 1)}",
             Reason.WARP_SYNC: f"waits for lanes {detail:#010x} at {place(program, pc - 1)}",
+            Reason.COLLECTIVE: f"waits for lanes {detail:#010x} at {place(program, pc - 1)}",
             Reason.BARRIER: f"waits for {threads} threads at barrier {detail % BARRIERS} at {place(program, pc - 1)}",
         }.get(reason, f"waits for memory to change at {place(program, detail)}")
         found.append((lanes, activity))

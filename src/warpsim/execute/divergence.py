@@ -36,7 +36,8 @@ def set_aside(warp: Warp, lanes: Value, pc: Value, reason: Value, detail: Value)
         leave()
     with when(reason != Reason.READY):  # the card's counters show that lanes meet only where they wait
         for group in groups(warp):
-            with when((group.pc == pc) & (group.reason == reason) & (group.detail == detail)):
+            is_same_place = (group.pc == pc) | (reason == Reason.COLLECTIVE)
+            with when(is_same_place & (group.reason == reason) & (group.detail == detail)):
                 group.lanes |= lanes
                 leave()
     group = warp.groups.following(warp.group_count)
@@ -96,7 +97,8 @@ def activate_next(warp: Warp) -> Value:
             for other in groups(warp):
                 with when((other.reason == Reason.WARP_SYNC) & (other.detail == detail)):
                     other.reason, other.detail = Reason.READY, 0
-        with when(group.reason == Reason.READY):
+        has_gathered = (reason == Reason.COLLECTIVE) & (detail & warp.live & ~group.lanes == 0)
+        with when(has_gathered | (group.reason == Reason.READY)):
             _activate(warp, group, group.lanes)
             leave(TRUE)
     return FALSE

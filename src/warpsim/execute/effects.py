@@ -19,6 +19,7 @@ class Does(Flag):
     CHANGE = auto()  # doing it twice differs from doing it once: a store, an arrival, a call
     COMMUNICATE = auto()  # may see what another block writes
     ACCUMULATE = auto()  # an atomic on global memory, so the order of blocks can show in the result
+    USE_HEAP = auto()
     READ_CLOCK = auto()
     JUMP_ANYWHERE = auto()  # to wherever code may be entered
 

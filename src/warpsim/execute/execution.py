@@ -62,7 +62,7 @@ class Execution:
         self.reads_clock = Does.READ_CLOCK in kernel.does
         # One worker takes the blocks in order wherever their order could show in the results.
         self._cores = 1 if kernel.does & (Does.COMMUNICATE | Does.ACCUMULATE) else core_count()
-        self._memory = DeviceMemory(launch, in_place=in_place)
+        self._memory = DeviceMemory(launch, in_place=in_place, has_heap=Does.USE_HEAP in kernel.does)
         self._grid = Grid(launch, kernel, self._memory, communicates=self.blocks_communicate, check=check)
         self._grid.record["keeps_results"] = in_place
         self._workers: list[Worker] = []

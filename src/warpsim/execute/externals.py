@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from warpsim.execute import heap
+from warpsim.execute.effects import Does
 from warpsim.execute.faulting import fault
 from warpsim.execute.ir.flow import count, each_lane, routine, when
 from warpsim.execute.ir.lanes import ballot, in_mask, split, trailing_zeros
@@ -11,9 +13,13 @@ from warpsim.execute.memory.regions import EXTERNAL_FUNCTIONS, LOCAL_WINDOW
 from warpsim.execute.operands import Operands
 from warpsim.execute.recording import extend
 from warpsim.execute.state import FaultKind, Warp
-from warpsim.sass.program import File, Program, Register
+from warpsim.sass.program import Constant, File, Immediate, Program, Register
 
-ADDRESSES = {"vprintf": EXTERNAL_FUNCTIONS << 32, "__assertfail": EXTERNAL_FUNCTIONS << 32 | 16}
+ADDRESSES = {
+    name: EXTERNAL_FUNCTIONS << 32 | number << 4
+    for number, name in enumerate(["vprintf", "__assertfail", "malloc", "free"])
+}
+_ARGUMENTS = Register(File.REGISTER, 4)
 _ARGUMENT_WORDS = 64  # CUDA's printf takes 32 arguments at most
 
 
@@ -24,29 +30,44 @@ class Message(Record):
     arguments = Array(_ARGUMENT_WORDS)
 
 
-def external_names(program: Program) -> set[str]:
-    named = {relocation.target for relocation in program.relocations if isinstance(relocation.target, str)}
-    return named - {variable.name for variable in program.variables}
+def called_externals(program: Program) -> set[str]:
+    """A module's kernels share one table of addresses, so a kernel's own are those whose places it mentions."""
+    if not any(instruction.opcode == "CALL" and "ABS" in instruction.modifiers for instruction in program.instructions):
+        return set()
+    operands = [operand for instruction in program.instructions for operand in instruction.operands]
+    mentioned = {operand.value for operand in operands if isinstance(operand, Immediate)}
+    mentioned |= {operand.offset for operand in operands if isinstance(operand, Constant) and operand.bank}
+    names = {r.target for r in program.relocations if isinstance(r.place, int) and r.offset in mentioned}
+    return {name for name in names if isinstance(name, str)} - {variable.name for variable in program.variables}
 
 
 def call_externals(op: Operands, addresses: Value, lanes: Value) -> Value:
     """Serve the lanes that call one of them, and give their mask. Arguments start in R4, where the result goes too."""
-    known = external_names(op.setting.program)
-    first_argument, served = Register(File.REGISTER, 4), U32(0)
     first, second = (
-        op.registers.join(op.register(first_argument, word), op.register(first_argument, word + 1)).spread()
-        for word in (0, 2)
+        op.registers.join(op.register(_ARGUMENTS, word), op.register(_ARGUMENTS, word + 1)).spread() for word in (0, 2)
     )
-    if "vprintf" in known:
-        served = lanes & ballot(addresses == ADDRESSES["vprintf"])
-        _print(op.warp, served, first, second)
-        op.registers.write((File.REGISTER, 4), U32(0), in_mask(served))
-    if "__assertfail" in known:
-        failing = lanes & ballot(addresses == ADDRESSES["__assertfail"])
-        with when(failing != 0):
-            fault(op.warp, FaultKind.ASSERTION, op.index, failing, first[trailing_zeros(failing)])
-        served |= failing
+    served = U32(0)
+    for name in sorted(op.setting.externals & ADDRESSES.keys()):
+        calling = lanes & ballot(addresses == ADDRESSES[name])
+        served |= calling
+        if name in ("malloc", "free"):
+            op.effects.does |= Does.ACCUMULATE | Does.USE_HEAP
+        if name == "vprintf":
+            _print(op.warp, calling, first, second)
+            _give_result(op, calling, [U32(0)])
+        elif name == "malloc":
+            _give_result(op, calling, split(heap.allocate(op.warp, calling, first)))
+        elif name == "free":
+            heap.free(op.warp, U32(op.index), calling, first)
+        else:
+            with when(calling != 0):
+                fault(op.warp, FaultKind.ASSERTION, op.index, calling, first[trailing_zeros(calling)])
     return served
+
+
+def _give_result(op: Operands, lanes: Value, words: list[Value]) -> None:
+    for index, word in enumerate(words, _ARGUMENTS.index):
+        op.registers.write((File.REGISTER, index), word, in_mask(lanes))
 
 
 @routine

@@ -48,6 +48,7 @@ class Setting:
 
     program: Program
     check: bool
+    externals: frozenset[str]  # the driver's functions that it calls
     spins: tuple[Spin, ...] = ()
 
     @cached_property

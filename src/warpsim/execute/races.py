@@ -83,6 +83,7 @@ def check(
     words = unpack(data)
     rows = scratch(data.type.size)
     rows.store(interleave(words))
+    lanes &= ballot((offsets >= warp.grid.checked_start) & (offsets < warp.grid.checked_end))
     for piece in pieces(Access(warp, site, lanes, Space.SHARED, size, Address.narrow(offsets), is_write)):
         for lane in each_lane(piece.lanes):
             offset, stamp = offsets[lane], common | lane.to(U64)

@@ -21,6 +21,7 @@ class Reason(IntEnum):
     BARRIER = 3  # the detail is threads << 4 | barrier
     POLLING = 4  # for memory to change; the detail is the instruction that gave up
     LOCKING = 5  # likewise, but through an atomic, so the holder may be another lane of this warp
+    COLLECTIVE = 6  # as at a WARP_SYNC, but they go on together, wherever each came from
 
 
 class Status(IntEnum):
@@ -50,6 +51,7 @@ class FaultKind(IntEnum):
     UNINITIALISED = 9
     OUT_OF_MEMORY = 10
     LOCAL_ATOMIC = 11
+    BAD_FREE = 12
 
 
 class Fault(Record):
@@ -135,6 +137,9 @@ class Grid(Record):
     record_limit = Field(U64)
     abandon_at = Field(U64)
     is_checking = Field(U32)
+    checked_start = Field(U32)  # the kernel's own shared memory, without the driver's
+    checked_end = Field(U32)
+    heap = Link(Pointer)
     keeps_results = Field(U32)
 
 
@@ -223,6 +228,7 @@ class Warp(Record):
     runs = Inner(Log)
     accesses = Inner(Log)
     waits = Inner(Log)
+    return_points = Array(1, U32 * LANES)  # where each lane goes after a collective operation
     groups = Inner(Group, LANES)
     uniforms = Array(256 + LANES)  # with room to clear each as if it had lanes
     registers = Array(0, U32 * LANES)  # as many as the kernel has

@@ -13,7 +13,7 @@ from warpsim.errors import UnsupportedError
 from warpsim.execute import control
 from warpsim.execute.definition import Trait, definitions, traits_of
 from warpsim.execute.effects import Does, Effects, Liveness, Slot
-from warpsim.execute.externals import ADDRESSES, external_names
+from warpsim.execute.externals import ADDRESSES, called_externals
 from warpsim.execute.faulting import fault
 from warpsim.execute.ir.flow import leave
 from warpsim.execute.ir.function import Function, writing
@@ -48,7 +48,7 @@ class _Stretch:
 
 def translate(program: Program, *, check: bool = False) -> Translation:
     """Raises UnsupportedError, naming all that it lacks, unless every instruction has a meaning."""
-    setting, indirect = Setting(program, check), _indirect_targets(program)
+    setting, indirect = Setting(program, check, frozenset(called_externals(program))), _indirect_targets(program)
     bounds = _bounds(program, indirect)
     stretches = {indices.start: _write_stretch(setting, indices) for indices in bounds}
     effects = {i: effect for stretch in stretches.values() for i, effect in stretch.effects.items()}
@@ -163,7 +163,7 @@ def _define(start: int, stretch: _Stretch, liveness: Liveness, bits_shown: Liven
 
 def _refuse(program: Program, refusals: dict[int, str]) -> None:
     first_uses = {(what, program.instructions[i].opcode): i for i, what in sorted(refusals.items(), reverse=True)}
-    lines = [f"the function {name}, which it calls" for name in sorted(external_names(program) - ADDRESSES.keys())]
+    lines = [f"the function {name}, which it calls" for name in sorted(called_externals(program) - ADDRESSES.keys())]
     for (what, _), index in sorted(first_uses.items(), key=lambda item: item[1]):
         instruction = program.instructions[index]
         place = f" at {instruction.source.file}:{instruction.source.line}" if instruction.source else ""

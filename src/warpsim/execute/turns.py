@@ -47,7 +47,7 @@ def take_turn(warp: Warp) -> None:
         with when(warp.has_failed_poll != 0, rare=True):
             _strike_failed_pass(warp, lanes)
         break_if((worker.fault.kind != FaultKind.NONE) | (warp.status != Status.RUNNABLE))
-        break_if((position_of(warp) >= warp.slice_end) & (warp.live != 0))
+        break_if((position_of(warp) >= warp.slice_end) & (warp.active != 0))
 
 
 def _retire(warp: Warp) -> None:

@@ -69,7 +69,8 @@ class Grid:
     ) -> None:
         self.launch, self.kernel, self.memory = launch, kernel, memory
         self._indices = _thread_indices(launch.block)
-        shared = driver.all_shared(launch) if kernel.uses_reserved_shared else driver.own_shared(launch)
+        own = driver.own_shared(launch)
+        shared = driver.all_shared(launch) if kernel.uses_reserved_shared else own
         stack_bytes = driver.stack_bytes(launch)
         stack_offset = state.Warp.size + kernel.registers * 4 * LANES
         self.warp_bytes, self.warps_offset = stack_offset + stack_bytes * LANES, _aligned(state.Block.size)
@@ -103,6 +104,9 @@ class Grid:
             "time_slice": _SLICE_WHEN_COMMUNICATING if communicates else _SLICE,
             "record_limit": NO_LIMIT,
             "is_checking": check,
+            "checked_start": own.start,
+            "checked_end": own.stop,
+            "heap": 0 if memory.heap_books is None else host_address(memory.heap_books),
         }
         self.array = np.array([tuple(fields.get(name, 0) for name in state.Grid.members)], state.Grid.dtype)
         self.record: Any = self.array[0]

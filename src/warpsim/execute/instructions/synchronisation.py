@@ -10,13 +10,13 @@ from warpsim.execute.divergence import set_aside
 from warpsim.execute.effects import Does
 from warpsim.execute.faulting import fault
 from warpsim.execute.ir.flow import FALSE, TRUE, break_if, leave, loop, routine, when
-from warpsim.execute.ir.lanes import ALL_LANES, ballot, count_ones, minimum, trailing_zeros
+from warpsim.execute.ir.lanes import ALL_LANES, ballot, count_ones, in_mask, minimum, trailing_zeros
 from warpsim.execute.ir.memory import Variable
-from warpsim.execute.ir.values import LANES, U32, Value, where
+from warpsim.execute.ir.values import LANES, U32, U64, Value, where
 from warpsim.execute.operands import Operands
 from warpsim.execute.recording import record_value
 from warpsim.execute.state import BARRIERS, FaultKind, Reason, Warp
-from warpsim.sass.program import File, Immediate, Register, Target
+from warpsim.sass.program import INSTRUCTION_BYTES, File, Immediate, Register
 
 _CONVERGENCE_HINTS = ("RECONVERGENT", "RELIABLE")
 
@@ -80,30 +80,37 @@ def move_convergence_register(op: Operands) -> Value | None:
 
 @instruction("WARPSYNC", modifiers=("ALL", "EXCLUSIVE", "COLLECTIVE"), traits=Trait.CONTROL)
 def synchronise_lanes(op: Operands) -> None:
-    if op.has("COLLECTIVE") and not isinstance(op[-1], Target):
-        op.refuse()
     masks, lanes = U32(ALL_LANES) if op.has("ALL") else op.u32(0), op.lanes
+    reason = Reason.COLLECTIVE if op.has("COLLECTIVE") else Reason.WARP_SYNC
+    if reason is Reason.COLLECTIVE:
+        op.warp.return_points.blend(U32(op.target(-1) * INSTRUCTION_BYTES), in_mask(lanes))
     is_alone = ballot(masks & op.warp.live == lanes) & lanes == lanes
     control.leave_registers(op)
     with when(~is_alone, rare=True):
-        _wait_by_mask(op.warp, U32(op.index + 1), lanes, masks.spread())
+        _wait_by_mask(op.warp, U32(op.index + 1), lanes, masks.spread(), U32(reason))
         control.stop(op)
 
 
 @routine
-def _wait_by_mask(warp: Warp, pc: Value, lanes: Value, masks: Value) -> None:
+def _wait_by_mask(warp: Warp, pc: Value, lanes: Value, masks: Value, reason: Value) -> None:
     remaining = Variable(lanes)
     with loop():
         break_if(remaining.value == 0)
         mask = masks[trailing_zeros(remaining.value)]
         together = remaining.value & ballot(masks == mask)
-        set_aside(warp, together, pc, U32(Reason.WARP_SYNC), mask)
+        set_aside(warp, together, pc, reason, mask)
         remaining.value &= ~together
 
 
-@instruction("ENDCOLLECTIVE")
+@instruction("ENDCOLLECTIVE", traits=Trait.CONTROL)
 def end_collective(op: Operands) -> None:
-    """The lanes that WARPSYNC.COLLECTIVE gathered simply stay together."""
+    """Lanes gathered from several branches, whose code uses the same registers, each go back to their own."""
+    points, code = op.warp.return_points[0], op.setting.program.instructions
+    op.effects.successors |= {i + 1 for i, other in enumerate(code) if other.opcode == "ENDCOLLECTIVE"}
+    control.leave_registers(op)
+    with when(op.lanes & ballot(points != (op.index + 1) * INSTRUCTION_BYTES) != 0):
+        control.scatter(op.warp, U32(op.index), op.lanes, points.to(U64))
+        control.stop(op)
 
 
 @instruction("BAR", modifiers=("SYNC", "ARV", "RED", Vote, "DEFER_BLOCKING"), traits=Trait.CONTROL)

@@ -1,0 +1,66 @@
+"""The heap behind device `malloc` and `free`. Its books are kept where the kernel cannot write."""
+
+from __future__ import annotations
+
+from warpsim.execute.faulting import fault
+from warpsim.execute.ir.flow import each_lane, leave, routine, when
+from warpsim.execute.ir.lanes import lane_index, leading_zeros, maximum
+from warpsim.execute.ir.memory import Array, Field, Record, Variable
+from warpsim.execute.ir.values import LANES, U8, U32, U64, Value, where
+from warpsim.execute.state import FaultKind, Warp
+
+HEAP_BYTES = 8 << 20  # cudaLimitMallocHeapSize, by default
+_UNIT = 16
+_UNITS = HEAP_BYTES // _UNIT
+
+
+class Books(Record):
+    """Pieces are a power of two of units. Class n has 2 ** (n - 1) of them, and a list of its free pieces."""
+
+    start = Field(U64)
+    units_used = Field(U32)
+    first_free = Array(33)  # a unit plus one, or 0 for none
+    next_free = Array(_UNITS)
+    classes = Array(_UNITS, U8)  # of the piece in use that starts at each unit, or 0
+
+
+@routine
+def allocate(warp: Warp, lanes: Value, sizes: Value) -> Value:
+    addresses = Variable((U64 * LANES)(0))
+    for lane in each_lane(lanes):
+        addresses.value = where(
+            lane_index() == lane, _allocate(Books(warp.grid.heap.name), sizes[lane]), addresses.value
+        )
+    return addresses.value
+
+
+@routine
+def _allocate(books: Books, size: Value) -> Value:
+    with when(size > HEAP_BYTES):
+        leave(U64(0))
+    size_class = 33 - leading_zeros((maximum(size.to(U32), 1) - 1) // _UNIT)
+    unit, has_free = Variable(books.first_free[size_class] - 1), books.first_free[size_class] != 0
+    with when(has_free):
+        books.first_free[size_class] = books.next_free[unit.value]
+    with when(~has_free):
+        end = books.units_used + (U32(1) << size_class - 1)
+        with when(end > _UNITS):
+            leave(U64(0))
+        unit.value, books.units_used = books.units_used, end
+    books.classes[unit.value] = size_class
+    return books.start + unit.value.to(U64) * _UNIT
+
+
+@routine
+def free(warp: Warp, site: Value, lanes: Value, addresses: Value) -> None:
+    books = Books(warp.grid.heap.name)
+    for lane in each_lane(lanes):
+        offset, size_class = addresses[lane] - books.start, Variable(U8(0))
+        unit = offset // _UNIT
+        with when((offset < HEAP_BYTES) & (offset % _UNIT == 0)):
+            size_class.value = books.classes[unit]
+        with when((size_class.value == 0) & (addresses[lane] != 0)):
+            fault(warp, FaultKind.BAD_FREE, site, U32(1) << lane, addresses[lane])
+        with when(size_class.value != 0):
+            books.classes[unit], books.next_free[unit] = 0, books.first_free[size_class.value]
+            books.first_free[size_class.value] = unit + 1
