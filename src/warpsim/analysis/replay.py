@@ -9,8 +9,18 @@ from warpsim.analysis.sample import Progress, Sample
 from warpsim.timing.model import Model
 from warpsim.timing.simulation import Outcome, Simulation, Workload
 
-Caches = Literal["cold", "warm"]
 _PROGRESS_STEPS = 10
+
+
+@dataclass
+class Carried:
+    """The caches as an earlier launch left them. The first replay notes how it leaves them in its turn."""
+
+    before: Simulation | None
+    after: Simulation | None = None
+
+
+Caches = Literal["cold", "warm"] | Carried
 
 
 @dataclass(frozen=True)
@@ -27,7 +37,7 @@ def replay(
     sample: Sample, model: Model, caches: Caches = "cold", *, log_size: int = 0, progress: Progress | None = None
 ) -> Replay:
     """`model` may differ from the sample's in any rate or latency: that is a what-if."""
-    before = None
+    before = caches.before if isinstance(caches, Carried) else None
     if caches == "warm":
         before = Simulation(model, sample.workload())
         before.finish()
@@ -42,6 +52,8 @@ def replay(
         if progress and sample.issued:
             progress("simulating", issued / sample.issued)
     outcome = simulation.finish()
+    if isinstance(caches, Carried) and caches.after is None:
+        caches.after = simulation
 
     cycles = outcome.cycles + sum(
         gap.repeats * (reached[gap.to_issued] - reached[gap.from_issued]) for gap in sample.gaps

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import struct
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from warpsim.execute import driver, externals, heap
-from warpsim.execute.launch import Buffer, Launch
+from warpsim.execute.launch import Allocation, Buffer, Launch
 from warpsim.execute.memory.constant import bank_count
 from warpsim.execute.memory.regions import PAGE_BITS, REGION_BITS, Sharing
 from warpsim.execute.state import BANK_BYTES, CONSTANT_BANKS, Region
@@ -24,30 +23,25 @@ _WORKSPACE_BYTES = 256
 _LONGEST_STRING = 4096
 
 
-@dataclass(frozen=True)
-class Allocation:
-    name: str
-    start: int  # a device address
-    data: Bytes
-
-    @property
-    def addresses(self) -> range:
-        return range(self.start, self.start + self.data.size)
-
-
 def host_address(array: NDArray[np.generic]) -> int:
     return int(array.__array_interface__["data"][0])
+
+
+def packed_offset(end: int, size: int) -> int:
+    """Within their regions, allocations lie as they would if packed together, which is what the caches see."""
+    return driver.round_up(end, _LARGE_ALIGNMENT if size >= _LARGE else _ALIGNMENT) % (1 << 32)
 
 
 class DeviceMemory:
     """Every allocation has a region of the address space to itself, so an overrun never lands in another."""
 
-    def __init__(self, launch: Launch, *, in_place: bool, has_heap: bool = False) -> None:
+    def __init__(self, launch: Launch, *, in_place: bool, staged: bool = False, has_heap: bool = False) -> None:
         self._launch, self._in_place = launch, in_place
         self._rows = [(0, 0, 0, 0, 0, Sharing.IN_PLACE)]
         self._packed_end = 0
-        self._copies: list[Bytes] = []
-        self.allocations: list[Allocation] = []
+        self._copies: dict[int, tuple[Bytes, Bytes]] = {}  # by device address, with the flags of their pages
+        self.allocations = list(launch.resident)
+        self._map_resident(may_write=in_place and not staged)
         self._variables: dict[str, Allocation] = {}
         self._bank_starts: dict[int, int] = {}
         self.constants = np.zeros(bank_count(launch.program) * BANK_BYTES + _ALIGNMENT, np.uint8)
@@ -63,6 +57,18 @@ class DeviceMemory:
             if self._in_place and array.flags.writeable:
                 array[:] = self._variables[name].data[: array.size]
 
+    def commit(self) -> None:
+        """Give the resident memory what a staged execution wrote."""
+        for allocation in self._launch.resident:
+            copy, pages = self._copies[allocation.start]
+            if (
+                allocation.data.flags.writeable
+                and self.regions[allocation.start >> REGION_BITS]["sharing"] == Sharing.DIVERTED
+            ):
+                for start in (np.flatnonzero(pages) << PAGE_BITS).tolist():
+                    page = slice(start, start + (1 << PAGE_BITS))
+                    allocation.data[page] = copy[page]
+
     def string_at(self, address: int) -> str | None:
         for allocation in self.allocations:
             if address in allocation.addresses:
@@ -71,18 +77,28 @@ class DeviceMemory:
         return None
 
     def _map(self, host: int, size: int, *, may_write: bool = True) -> int:
-        """Within their regions, allocations lie as they would if packed together, which is what the caches see."""
-        offset = driver.round_up(self._packed_end, _LARGE_ALIGNMENT if size >= _LARGE else _ALIGNMENT) % (1 << 32)
+        offset = packed_offset(self._packed_end, size)
         self._packed_end = offset + size
         start = (len(self._rows) << REGION_BITS) + offset
-        if may_write:
-            self._rows.append((start, size, host, 0, 0, Sharing.IN_PLACE))
-        else:
-            # The operating system supplies only the pages of the copy that get touched.
-            copy, pages = np.empty(size, np.uint8), np.zeros((size >> PAGE_BITS) + 1, np.uint8)
-            self._copies += [copy, pages]
-            self._rows.append((start, size, host, host_address(copy), host_address(pages), Sharing.UNWRITTEN))
+        self._rows.append(self._row(start, host, size, may_write))
         return start
+
+    def _map_resident(self, *, may_write: bool) -> None:
+        resident = self._launch.resident
+        self._rows *= 1 + max((allocation.start >> REGION_BITS for allocation in resident), default=0)
+        for allocation in resident:
+            start, data = allocation.start, allocation.data
+            self._rows[start >> REGION_BITS] = self._row(
+                start, host_address(data), data.size, may_write and data.flags.writeable
+            )
+            self._packed_end = max(self._packed_end, start % (1 << REGION_BITS) + data.size)
+
+    def _row(self, start: int, host: int, size: int, may_write: bool) -> tuple[int, int, int, int, int, Sharing]:
+        if may_write:
+            return start, size, host, 0, 0, Sharing.IN_PLACE
+        # The operating system supplies only the pages of the copy that get touched.
+        copy, pages = self._copies[start] = np.empty(size, np.uint8), np.zeros((size >> PAGE_BITS) + 1, np.uint8)
+        return start, size, host, host_address(copy), host_address(pages), Sharing.UNWRITTEN
 
     def _allocate(self, name: str, data: Bytes) -> Allocation:
         self.allocations.append(Allocation(name, self._map(host_address(data), data.size), data))
@@ -103,8 +119,9 @@ class DeviceMemory:
             may_write = self._in_place and all(buffers[i].data.flags.writeable for i in members)
             mapped = self._map(start, end - start, may_write=may_write)
             starts |= {i: mapped + hosts[i] - start for i in members}
-        self.allocations += [Allocation(buffer.name, starts[i], buffer.data) for i, buffer in enumerate(buffers)]
-        return list(self.allocations)
+        placed = [Allocation(buffer.name, starts[i], buffer.data) for i, buffer in enumerate(buffers)]
+        self.allocations += placed
+        return placed
 
     def _open_heap(self) -> NDArray[np.void]:
         books = np.zeros(1, heap.Books.dtype)
@@ -123,7 +140,9 @@ class DeviceMemory:
         for bank in sizes.keys() - {0}:
             self._bank_starts[bank] = self._map(host_address(self._bank(bank)), sizes[bank])
         for variable in program.variables:
-            if variable.bank is None:
+            if variable.name in self._launch.variables:
+                self._variables[variable.name] = self._launch.variables[variable.name]
+            elif variable.bank is None:
                 data = np.zeros(variable.size, np.uint8)
                 data[: len(variable.initial)] = np.frombuffer(variable.initial, np.uint8)
                 self._variables[variable.name] = self._allocate(variable.name, data)
@@ -135,6 +154,8 @@ class DeviceMemory:
                 self._variables[variable.name] = self.allocations[-1]
         for relocation in program.relocations:
             place, target = relocation.place, relocation.target
+            if place in self._launch.variables and not isinstance(target, Target):
+                continue  # filled in when it was allocated; only code moves from one kernel to the next
             if isinstance(target, Target):
                 address = target.index * INSTRUCTION_BYTES
             else:

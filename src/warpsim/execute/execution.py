@@ -51,10 +51,19 @@ def core_count() -> int:
 
 
 class Execution:
-    """One pass over a launch. With `in_place=False` the user's arrays stay as they are, and nothing is printed."""
+    """One pass over a launch. With `in_place=False` the user's arrays stay as they are, and nothing is printed.
+
+    A `staged` pass in place holds back what it writes to the launch's resident memory, until `commit`.
+    """
 
     def __init__(
-        self, launch: Launch, *, in_place: bool, check: bool = False, max_instructions: int | None = None
+        self,
+        launch: Launch,
+        *,
+        in_place: bool,
+        staged: bool = False,
+        check: bool = False,
+        max_instructions: int | None = None,
     ) -> None:
         self.launch, self._in_place, self._max_instructions = launch, in_place, max_instructions
         kernel = kernel_for(launch.program, check=check)
@@ -62,7 +71,7 @@ class Execution:
         self.reads_clock = Does.READ_CLOCK in kernel.does
         # One worker takes the blocks in order wherever their order could show in the results.
         self._cores = 1 if kernel.does & (Does.COMMUNICATE | Does.ACCUMULATE) else core_count()
-        self._memory = DeviceMemory(launch, in_place=in_place, has_heap=Does.USE_HEAP in kernel.does)
+        self._memory = DeviceMemory(launch, in_place=in_place, staged=staged, has_heap=Does.USE_HEAP in kernel.does)
         self._grid = Grid(launch, kernel, self._memory, communicates=self.blocks_communicate, check=check)
         self._grid.record["keeps_results"] = in_place
         self._workers: list[Worker] = []
@@ -91,6 +100,9 @@ class Execution:
             self._run_on_all_cores(first, progress)
         self._memory.copy_back_symbols()
         return self.counters
+
+    def commit(self) -> None:
+        self._memory.commit()
 
     def trace(
         self,

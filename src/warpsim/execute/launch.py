@@ -23,6 +23,17 @@ class Buffer:
 
 
 @dataclass(frozen=True)
+class Allocation:
+    name: str
+    start: int  # a device address
+    data: NDArray[np.uint8]
+
+    @property
+    def addresses(self) -> range:
+        return range(self.start, self.start + self.data.size)
+
+
+@dataclass(frozen=True)
 class Launch:
     program: Program
     grid: Dim3
@@ -32,6 +43,9 @@ class Launch:
     sm_count: int  # for %smid and %nsmid
     resident_blocks: int  # on the whole GPU at once
     symbols: Mapping[str, NDArray[np.uint8]] = field(default_factory=dict)
+    # Memory that already has its addresses, so that any pointer may lead to it. Each has a region to itself.
+    resident: tuple[Allocation, ...] = ()
+    variables: Mapping[str, Allocation] = field(default_factory=dict)  # `__device__` variables within that memory
 
     @property
     def block_count(self) -> int:

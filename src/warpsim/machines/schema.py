@@ -69,6 +69,8 @@ class Machine(Section):
     dram: Dram
     title: str = ""
     architecture: str = ""
+    dram_gb: Rate | None = None  # of 2**30 bytes; only programs that ask see this and the bus
+    dram_bus_bits: Count | None = None
     marketed_cores: Count | None = None
     compute_capability: Count | None = None  # 90 for 9.0
     warp_size: Count = 32
