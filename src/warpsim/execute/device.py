@@ -49,7 +49,7 @@ class DeviceMemory:
         self.buffers = self._map_buffers([argument for argument in launch.arguments if isinstance(argument, Buffer)])
         self._load_module()
         self._pass_arguments()
-        self.heap_books = self._open_heap() if has_heap else None
+        self.heap_books = self._open_heap(may_write=in_place and not staged) if has_heap else None
         self.regions = np.array([*self._rows, self._rows[0]], Region.dtype)
 
     def copy_back_symbols(self) -> None:
@@ -59,6 +59,8 @@ class DeviceMemory:
 
     def commit(self) -> None:
         """Give the resident memory what a staged execution wrote."""
+        if self._launch.heap_books is not None and self.heap_books is not None:
+            self._launch.heap_books[:] = self.heap_books
         for allocation in self._launch.resident:
             copy, pages = self._copies[allocation.start]
             if (
@@ -123,7 +125,9 @@ class DeviceMemory:
         self.allocations += placed
         return placed
 
-    def _open_heap(self) -> NDArray[np.void]:
+    def _open_heap(self, *, may_write: bool) -> NDArray[np.void]:
+        if (kept := self._launch.heap_books) is not None:
+            return kept if may_write else kept.copy()
         books = np.zeros(1, heap.Books.dtype)
         books["start"] = self._allocate("the heap", np.zeros(heap.HEAP_BYTES, np.uint8)).start
         return books

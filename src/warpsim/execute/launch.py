@@ -46,6 +46,7 @@ class Launch:
     # Memory that already has its addresses, so that any pointer may lead to it. Each has a region to itself.
     resident: tuple[Allocation, ...] = ()
     variables: Mapping[str, Allocation] = field(default_factory=dict)  # `__device__` variables within that memory
+    heap_books: NDArray[np.void] | None = None  # where the heap of device `malloc` is in that memory too
 
     @property
     def block_count(self) -> int:
