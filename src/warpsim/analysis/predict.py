@@ -17,6 +17,8 @@ from warpsim.machines.schema import Machine
 from warpsim.timing.decode import decode
 from warpsim.timing.model import Model
 
+_LOGGED_ISSUES = 16_000  # for the timeline
+
 
 @dataclass(frozen=True)
 class Prediction:
@@ -34,6 +36,7 @@ class Prediction:
     model: Model = field(repr=False)
     sample: Sample = field(repr=False)
     replay: Replay = field(repr=False)
+    recorded: Sample = field(repr=False)  # `sample`, unless that one executes the kernel at each replay
 
 
 def predict(
@@ -54,7 +57,7 @@ def predict(
 
     sampler = Sampler(launch, model, start, progress)
     sample = sampler.everything() if exact else sampler.within(budget)
-    timed = replay(sample, model, caches, progress=progress)
+    timed = replay(sample, model, caches, log_size=_LOGGED_ISSUES, progress=progress)
     counted = metrics.counted(sample)
     modelled = metrics.modelled(timed, model)
     return Prediction(
@@ -74,6 +77,7 @@ def predict(
         model=model,
         sample=sample,
         replay=timed,
+        recorded=sampler.within(budget) if exact else sample,
     )
 
 

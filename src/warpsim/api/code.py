@@ -56,6 +56,9 @@ class Code(Protocol):
     def declared(self) -> list[str]:
         """The names that the source declares as kernels, templates included."""
 
+    def texts(self) -> dict[str, bytes]:
+        """What was compiled, by the file name that the line information uses."""
+
     def instantiate(self, wanted: Entry) -> Entry | None: ...
 
     def program(self, entry: Entry, machine: Machine) -> Program: ...
@@ -82,6 +85,9 @@ class SourceCode:
 
     def declared(self) -> list[str]:
         return [] if self._source.is_ptx else declarations.kernel_names(self._source)
+
+    def texts(self) -> dict[str, bytes]:
+        return {str(self._source.path): self._source.text}
 
     def instantiate(self, wanted: Entry) -> Entry | None:
         from_macro = "<" in wanted.name and wanted.bare_name.encode(errors="replace") in self._source.text
@@ -129,6 +135,9 @@ class BinaryCode:
 
     def declared(self) -> list[str]:
         return []
+
+    def texts(self) -> dict[str, bytes]:
+        return {}
 
     def instantiate(self, wanted: Entry) -> None:
         return None

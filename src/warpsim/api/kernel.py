@@ -8,13 +8,14 @@ from typing import Literal
 
 from warpsim.api import arguments, read_only
 from warpsim.api.code import Code, Entry
+from warpsim.api.sources import sources_of
 from warpsim.errors import UsageError
 from warpsim.execute.launch import Launch
 from warpsim.machines import catalog
 from warpsim.machines.catalog import MachineLike
 from warpsim.machines.occupancy import Occupancy, check_launch
 from warpsim.machines.schema import Machine
-from warpsim.report.model import Report, Result, Setup
+from warpsim.report.model import Report, Result, Setup, diagnosed
 from warpsim.sass.program import Program
 
 Shape = int | Sequence[int]
@@ -78,7 +79,8 @@ class Kernel:
         if caches not in ("cold", "warm"):
             raise UsageError(f'caches must be "cold" or "warm", not {caches!r}')
         launch, occupancy = prepare(self, machine, grid, block, args, shared_bytes, symbols)
-        from warpsim.analysis.predict import predict  # loads Numba
+        from warpsim.analysis.diagnosis.diagnosis import Diagnosis  # loads Numba
+        from warpsim.analysis.predict import predict
         from warpsim.api import first_use
 
         with first_use.announced(progress):
@@ -91,7 +93,7 @@ class Kernel:
                 max_instructions=max_instructions,
                 progress=progress,
             )
-        return Report(
+        report = Report(
             time_us=prediction.time_us,
             cycles=prediction.cycles,
             error_range_us=prediction.error_range_us,
@@ -108,6 +110,7 @@ class Kernel:
             provenance=prediction.provenance,
             notes=prediction.notes,
         )
+        return diagnosed(report, Diagnosis(launch, prediction, caches, sources_of(launch.program, self._code.texts())))
 
 
 def program_of(kernel: Kernel, machine: Machine) -> Program:

@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Option
 
 from warpsim.cli import options
 from warpsim.cli.progress import progress_line
+from warpsim.files import write_output
+
+if TYPE_CHECKING:
+    from warpsim.report.model import Report
 
 
 def profile(
@@ -29,6 +33,10 @@ def profile(
     max_instructions: options.MaxInstructions = None,
     exact: Annotated[bool, Option("--exact", help="Simulate every block instead of a sample.")] = False,
     caches: Annotated[Literal["cold", "warm"], Option(help="The state of the GPU's caches at the start.")] = "cold",
+    lines: Annotated[bool, Option("--lines", help="Also show what each source line did.")] = False,
+    sass: Annotated[bool, Option("--sass", help="Also show what each instruction did.")] = False,
+    html: Annotated[Path | None, Option(metavar="FILE", help="Also save the report as one web page.")] = None,
+    trace: Annotated[Path | None, Option(metavar="FILE", help="Also save one SM's timeline for Perfetto.")] = None,
     output: Annotated[Path | None, Option("--output", "-o", help="Also save the report as JSON.")] = None,
     json: options.Json = False,
 ) -> None:
@@ -53,6 +61,26 @@ def profile(
             max_instructions=max_instructions,
             progress=progress,
         )
-    print(report.to_json() if json else report)
+        progress("finding the limit", 0)
+        shown = report.to_json() if json else _text(report, lines=lines, sass=sass)
+    print(shown)
+    _save(report, output=output, html=html, trace=trace)
+
+
+def _text(report: Report, *, lines: bool, sass: bool) -> str:
+    from warpsim.report.lines import instructions_text, lines_text
+
+    return "\n\n".join(
+        view(report) for view, wanted in ((str, True), (lines_text, lines), (instructions_text, sass)) if wanted
+    )
+
+
+def _save(report: Report, *, output: Path | None, html: Path | None, trace: Path | None) -> None:
     if output:
         report.save(output)
+    if html:
+        write_output(html, report.to_html().encode())
+    if trace:
+        from warpsim.report.perfetto import trace_json
+
+        write_output(trace, trace_json(report))

@@ -3,14 +3,21 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
+from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Any, Literal
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
+from warpsim.analysis.diagnosis.findings import InstructionCost, Line, Verdict
+from warpsim.errors import UsageError
 from warpsim.files import read_input, write_output
 from warpsim.machines.occupancy import Occupancy
 from warpsim.report import documents, text
+
+if TYPE_CHECKING:
+    from warpsim.analysis.diagnosis.diagnosis import Diagnosis
 
 
 class Setup(Struct, frozen=True, kw_only=True):
@@ -41,6 +48,21 @@ class Result(Struct, frozen=True, kw_only=True):
         return text.result_text(self)
 
 
+class Bottleneck(Verdict, frozen=True, kw_only=True):
+    """The limit to remove first, and the time without it."""
+
+    def __str__(self) -> str:
+        return text.verdict_sentence(self)
+
+
+class _Findings(Struct):
+    """The parts of a report that are worked out when they are first read."""
+
+    bottleneck: Bottleneck
+    lines: tuple[Line, ...]
+    instructions: tuple[InstructionCost, ...]
+
+
 class Report(Struct, kw_only=True, dict=True):
     """How long a launch takes, and why."""
 
@@ -60,15 +82,75 @@ class Report(Struct, kw_only=True, dict=True):
     provenance: dict[str, Literal["exact", "sampled", "modelled"]]  # of each metric
     notes: tuple[str, ...] = ()
 
+    @cached_property
+    def bottleneck(self) -> Bottleneck:
+        """Reading it first takes a few more simulations."""
+        return Bottleneck(**structs.asdict(require_diagnosis(self).verdict()))
+
+    @cached_property
+    def lines(self) -> tuple[Line, ...]:
+        return require_diagnosis(self).lines()
+
+    @cached_property
+    def instructions(self) -> tuple[InstructionCost, ...]:
+        return require_diagnosis(self).instructions()
+
     def __str__(self) -> str:
         return text.report_text(self)
 
     def to_json(self) -> str:
-        return documents.to_json("report", self)
+        line_counts = "exact" if self.simulated_share >= 1 else "sampled"
+        return documents.to_json("report", {**structs.asdict(self), "line_counts": line_counts, **self._findings()})
+
+    def to_html(self) -> str:
+        """One page that needs no other file and no network."""
+        from warpsim.report.html.page import page  # loads Jinja
+
+        return page(self, diagnosis_of(self))
+
+    def _repr_html_(self) -> str:
+        from warpsim.report.html.page import framed
+
+        return framed(self.to_html())
 
     def save(self, path: str | os.PathLike[str]) -> None:
         write_output(Path(path), f"{self.to_json()}\n".encode())
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Report:
-        return documents.from_json("report", read_input(Path(path)), cls, str(path))
+        data = read_input(Path(path))
+        report = documents.from_json("report", data, cls, str(path))
+        vars(report).update(structs.asdict(documents.from_json("report", data, _Findings, str(path))))
+        return report
+
+    def __reduce__(self) -> tuple[Callable[..., Report], tuple[object, ...], dict[str, object]]:
+        """A pickle holds what a saved report does."""
+        return _from_fields, (structs.asdict(self),), self._findings()
+
+    def __copy__(self) -> Report:
+        copy = structs.replace(self)
+        vars(copy).update(vars(self))
+        return copy
+
+    def _findings(self) -> dict[str, object]:
+        return {name: getattr(self, name) for name in _Findings.__struct_fields__}
+
+
+def diagnosed(report: Report, diagnosis: Diagnosis) -> Report:
+    vars(report)["_source"] = diagnosis
+    return report
+
+
+def diagnosis_of(report: Report) -> Diagnosis | None:
+    """A report that was loaded has none."""
+    return vars(report).get("_source")
+
+
+def require_diagnosis(report: Report) -> Diagnosis:
+    if (diagnosis := diagnosis_of(report)) is None:
+        raise UsageError("this report no longer has its simulation: profile the kernel again")
+    return diagnosis
+
+
+def _from_fields(fields: dict[str, Any]) -> Report:
+    return Report(**fields)

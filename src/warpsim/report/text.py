@@ -4,10 +4,14 @@ from __future__ import annotations
 
 import math
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from pathlib import PurePath
 from typing import TYPE_CHECKING
 
+from warpsim.report.stalls import stall_words
+
 if TYPE_CHECKING:
+    from warpsim.analysis.diagnosis.findings import Verdict, WhatIf
     from warpsim.report.model import Report, Result, Setup
 
 _WIDTH = 100
@@ -15,7 +19,17 @@ _LABEL_WIDTH = 12
 _BAR_WIDTH = 20
 _MOST_ROWS = 4
 _SMALLEST_SHARE = 0.005
+_LITTLE_GAIN = 0.93
 _INSTRUCTIONS = "smsp__inst_executed.sum"
+_RESOURCES = {
+    "issue": "instruction issue",
+    "load_store": "load/store unit",
+    "l1": "L1 and shared memory",
+    "l2": "L2",
+    "dram": "DRAM",
+    "atomics": "atomic units",
+    "block_start": "block starts",
+}
 _FIDELITIES = {
     "validated": "its own machine code; error measured on the real card",
     "native": "its own machine code; parameters from published figures",
@@ -24,21 +38,17 @@ _FIDELITIES = {
 
 
 def report_text(report: Report) -> str:
-    setup, occupancy = report.setup, report.occupancy
-    waves = math.prod(setup.grid) / max(setup.sm_count * occupancy.blocks_per_sm, 1)
+    setup = report.setup
     sections = [
         _headline(report) + "\n",
-        _bars("Busiest", report.utilisation),
-        _bars("Warp time", report.stalls),
-        paragraph(
-            "Occupancy",
-            f"{occupancy.fraction:.0%}: {_count(occupancy.blocks_per_sm, 'block')} and "
-            f"{_count(occupancy.warps_per_sm, 'warp')} fit an SM, limited by {_words(occupancy.limiter)}; "
-            f"{waves:,.2f} waves",
-        ),
-        paragraph("Launch", _launch(setup)),
-        paragraph("Method", _method(report)),
-        paragraph("Fidelity", f"{setup.fidelity}: {_FIDELITIES.get(setup.fidelity, 'unknown')}"),
+        _verdict(report),
+        _what_ifs(report.bottleneck) + "\n",
+        _bars("Busiest", {resource_words(name): share for name, share in report.utilisation.items()}),
+        _bars("Warp time", {stall_words(name).name: share for name, share in report.stalls.items()}),
+        paragraph("Occupancy", occupancy_words(report)),
+        paragraph("Launch", launch_words(setup)),
+        paragraph("Method", method_words(report)),
+        paragraph("Fidelity", fidelity_words(setup)),
         *(paragraph("Note", note) for note in report.notes),
     ]
     return "\n".join(filter(None, sections))
@@ -49,7 +59,7 @@ def result_text(result: Result) -> str:
     checked = ", no race found" if result.check else ""
     return (
         f"{setup.kernel} on {setup.gpu}: {result.metrics[_INSTRUCTIONS]:,} warp instructions{checked}\n\n"
-        f"{paragraph('Launch', _launch(setup))}"
+        f"{paragraph('Launch', launch_words(setup))}"
     )
 
 
@@ -61,7 +71,80 @@ def duration(microseconds: float) -> str:
     return f"{value:.{0 if value >= 100 else 1 if value >= 10 else 2}f} {unit}"
 
 
-def _launch(setup: Setup) -> str:
+def verdict_sentence(verdict: Verdict) -> str:
+    return f"{verdict_subject(verdict)} {verdict_promise(verdict)}"
+
+
+def verdict_subject(verdict: Verdict) -> str:
+    limits = verdict.description
+    if verdict.together_with:
+        *others, last = limits, *verdict.together_with
+        limits = f"{', '.join(others)} and {last} bind together"
+    return f"Line {verdict.line}: {limits}." if verdict.line else f"{limits[0].upper()}{limits[1:]}."
+
+
+def verdict_promise(verdict: Verdict) -> str:
+    after, before = duration(verdict.time_without_us), duration(verdict.time_us)
+    if verdict.time_without_us > _LITTLE_GAIN * verdict.time_us:
+        return f"Removing it gains little ({after} instead of {before}), as other limits are just as close."
+    without = "Without it" if not verdict.together_with else "Without them"
+    return f"{without}: {'an estimated ' * verdict.estimated}{after} instead of {before}."
+
+
+def what_if_words(what_if: WhatIf) -> str:
+    place = f", line {what_if.line}" if what_if.line else ""
+    return f"{what_if.description}{place}{' (estimate)' * what_if.estimated}"
+
+
+def resource_words(name: str) -> str:
+    return _RESOURCES.get(name, f"{name.removeprefix('pipe:')} pipe")
+
+
+def blamed_text(report: Report) -> str:
+    """The source line that the verdict names."""
+    place = (report.bottleneck.file, report.bottleneck.line)
+    return next((printable(line.text) for line in report.lines if (line.file, line.line) == place), "")
+
+
+def printable(text: str) -> str:
+    """Source text must not steer the terminal."""
+    return "".join(each if each.isprintable() else " " for each in text).strip()
+
+
+def shortened(text: str, width: int) -> str:
+    return text if len(text) <= width else f"{text[: width - 3]}..."
+
+
+def _verdict(report: Report) -> str:
+    verdict = report.bottleneck
+    rows = [paragraph("Limit", verdict_sentence(verdict))]
+    if verdict.file:
+        place = f"{printable(PurePath(verdict.file).name)}:{verdict.line}"
+        rows.append(_rows("", [f"{place}  {shortened(blamed_text(report), _WIDTH - _LABEL_WIDTH)}".rstrip()]))
+    return "\n".join([*rows, paragraph("", verdict.advice)])
+
+
+def _what_ifs(verdict: Verdict) -> str:
+    return _rows(
+        "Without", [f"{duration(each.time_without_us):>7}  {what_if_words(each)}" for each in verdict.what_ifs]
+    )
+
+
+def occupancy_words(report: Report) -> str:
+    setup, occupancy = report.setup, report.occupancy
+    waves = math.prod(setup.grid) / max(setup.sm_count * occupancy.blocks_per_sm, 1)
+    return (
+        f"{occupancy.fraction:.0%}: {_count(occupancy.blocks_per_sm, 'block')} and "
+        f"{_count(occupancy.warps_per_sm, 'warp')} fit an SM, limited by {_words(occupancy.limiter)}; "
+        f"{waves:,.2f} waves"
+    )
+
+
+def fidelity_words(setup: Setup) -> str:
+    return f"{setup.fidelity}: {_FIDELITIES.get(setup.fidelity, 'unknown')}"
+
+
+def launch_words(setup: Setup) -> str:
     parts = [f"grid {_shape(setup.grid)}, block {_shape(setup.block)}", f"{setup.registers} registers"]
     if shared := setup.static_shared_bytes + setup.dynamic_shared_bytes:
         parts.append(f"{shared:,} B shared")
@@ -77,24 +160,28 @@ def _headline(report: Report) -> str:
     return f"{report.setup.kernel} on {report.setup.gpu}: {duration(report.time_us)} ({details})"
 
 
-def _method(report: Report) -> str:
+def method_words(report: Report) -> str:
     return (
-        f"{_share(report.executed_share)} of the instructions executed, {_share(report.simulated_share)} simulated "
+        f"{share_words(report.executed_share)} of the instructions executed, {share_words(report.simulated_share)} simulated "
         f"cycle by cycle; {report.caches} caches{'; no race found' if report.check else ''}"
     )
 
 
-def _share(share: float) -> str:
+def share_words(share: float) -> str:
     return "all" if share >= 1 else f"{min(100 * share, 99):.2g}%"
 
 
 def _bars(label: str, shares: Mapping[str, float]) -> str:
     largest = sorted(shares.items(), key=lambda item: -item[1])[:_MOST_ROWS]
     rows = [
-        f"{share:4.0%} {'#' * round(min(share, 1) * _BAR_WIDTH):.<{_BAR_WIDTH}} {_words(name)}"
+        f"{share:4.0%} {'#' * round(min(share, 1) * _BAR_WIDTH):.<{_BAR_WIDTH}} {name}"
         for name, share in largest
         if share >= _SMALLEST_SHARE
     ]
+    return _rows(label, rows)
+
+
+def _rows(label: str, rows: Sequence[str]) -> str:
     return label.ljust(_LABEL_WIDTH) + ("\n" + " " * _LABEL_WIDTH).join(rows) if rows else ""
 
 

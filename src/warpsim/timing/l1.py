@@ -43,6 +43,7 @@ def access_lines(gpu: Gpu, sm: Sm, code: Code, tally: Tally, first: int, count: 
                 missing = 15 & ~ways.valid[way] if parameters.fetches_lines else missing
                 ways.valid[way] |= missing
                 words = words_of(missing)
+        tally.sent_sectors += bit_count(touched_sectors(words))
         answered = _send(gpu, sm, code, line, words, turns)
         if way != ABSENT:
             ways.ready_at[way] = max(ways.ready_at[way], answered)

@@ -126,6 +126,7 @@ class Tally:
     ideal_passes: int
     sectors: int
     ideal_sectors: int
+    sent_sectors: int  # on to the L2
     stalls: Annotated[Array, int, len(Stall)]  # warp cycles spent in front of it; SELECTED counts its executions
 
 

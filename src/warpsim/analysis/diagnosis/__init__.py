@@ -1,0 +1,1 @@
+"""What limits a launch, and where in its code."""

@@ -1,0 +1,134 @@
+"""A finished simulation, read in the ways that a diagnosis needs."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from warpsim.analysis.replay import Replay
+from warpsim.execute.launch import Dim3
+from warpsim.sass.program import Program, SourceLine
+from warpsim.timing.model import Model
+from warpsim.timing.steps import Kind, Stall, Step
+
+Counts = NDArray[np.float64]  # one for each instruction
+LANES = 32
+_CHIP_WIDE = ("l2", "dram", "atomics", "block_start")
+_MOST_WITHOUT_LOOP = 1.001  # executions a warp
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """It holds nothing of the launch's arrays or of its trace."""
+
+    program: Program
+    model: Model
+    timed: Replay
+    grid: Dim3
+    block: Dim3
+    instructions: float  # of the whole launch
+    loop_growth: float  # above 1 where warps were cut short
+
+    @property
+    def blocks(self) -> int:
+        return math.prod(self.grid)
+
+    @property
+    def threads(self) -> int:
+        """Of a block."""
+        return math.prod(self.block)
+
+    def mask(self, test: Callable[[Step], object]) -> NDArray[np.bool_]:
+        return np.array([bool(test(step)) for step in self.model.steps])
+
+    def count(self, tally: str) -> Counts:
+        """In the whole launch."""
+        counts: Counts = self.timed.outcome.tallies[tally] * self._scales
+        return counts
+
+    @cached_property
+    def stalls(self) -> Counts:
+        """Warp cycles by instruction and reason. A wait at a barrier counts for the barrier, not for what follows."""
+        stalls: Counts = self.timed.outcome.tallies["stalls"] * self._scales[:, None]
+        barriers = np.flatnonzero(self.mask(lambda step: step.kind == Kind.BARRIER)[:-1])
+        waits = stalls[barriers + 1, Stall.BARRIER]
+        stalls[barriers + 1, Stall.BARRIER] = 0
+        stalls[barriers, Stall.BARRIER] += waits
+        return stalls
+
+    @property
+    def executions(self) -> Counts:
+        return self.stalls[:, Stall.SELECTED]
+
+    @cached_property
+    def _scales(self) -> Counts:
+        """Where warps were cut short, only the instructions in loops go on to run more often."""
+        issued = self.timed.outcome.tallies["stalls"][:, Stall.SELECTED]
+        scales = np.full(issued.size, self.instructions / max(issued.sum(), 1))
+        once = issued <= issued[0] * _MOST_WITHOUT_LOOP
+        if self.loop_growth > 1 and not once.all():
+            scales[once] /= self.loop_growth
+            scales[~once] = (self.instructions - issued[once] @ scales[once]) / issued[~once].sum()
+        return scales
+
+    def stalled(self, *reasons: Stall) -> Counts:
+        cycles: Counts = self.stalls[:, list(reasons)].sum(axis=1)
+        return cycles
+
+    def stall_share(self, *reasons: Stall) -> float:
+        return float(self.stalled(*reasons).sum() / max(self.stalls.sum(), 1))
+
+    @property
+    def active_lanes(self) -> float:
+        return float(self.count("lanes").sum() / max(self.executions.sum(), 1))
+
+    @property
+    def waves(self) -> float:
+        return self.blocks / (self.model.blocks_per_sm * self.model.machine.sm_count)
+
+    @property
+    def running_us(self) -> float:
+        """The time without the launch's fixed overhead."""
+        return self.timed.time_us - self.model.machine.dispatch.launch_us
+
+    @property
+    def running_cycles(self) -> float:
+        return self.running_us * self.model.clock_mhz
+
+    @cached_property
+    def sm_activity(self) -> float:
+        """The share of the running time in which an average SM holds a block."""
+        outcome = self.timed.outcome
+        idle_cycles = outcome.cycles - outcome.active_cycles * self.timed.weight / self.model.machine.sm_count
+        least = 1 / self.model.machine.sm_count
+        return float(np.clip(1 - idle_cycles * self.loop_growth / self.running_cycles, least, 1))
+
+    def busy(self, resource: str) -> float:
+        """Its share of the running time, over the whole GPU."""
+        return min(1.0, self.timed.outcome.busy.get(resource, 0.0))
+
+    def pressure(self, resource: str) -> float:
+        """Likewise, but leaving out the SMs that have nothing to do."""
+        return min(1.0, self.busy(resource) / (1 if resource in _CHIP_WIDE else self.sm_activity))
+
+    @property
+    def resources(self) -> list[str]:
+        return list(self.timed.outcome.busy)
+
+    @property
+    def sm_resources(self) -> list[str]:
+        return [resource for resource in self.resources if resource not in _CHIP_WIDE]
+
+    def heaviest_line(self, blame: Counts) -> tuple[SourceLine | None, NDArray[np.bool_]]:
+        """The source line with the most blame, and which instructions are its."""
+        sources = [instruction.source for instruction in self.program.instructions]
+        totals: dict[SourceLine | None, float] = {}
+        for source, amount in zip(sources, blame.tolist(), strict=True):
+            totals[source] = totals.get(source, 0) + amount
+        line = max(totals, key=lambda source: totals[source] if source else math.ulp(0))
+        return line if totals[line] > 0 else None, np.array([source == line for source in sources])
