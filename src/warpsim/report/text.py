@@ -162,8 +162,9 @@ def _headline(report: Report) -> str:
 
 def method_words(report: Report) -> str:
     return (
-        f"{share_words(report.executed_share)} of the instructions executed, {share_words(report.simulated_share)} simulated "
-        f"cycle by cycle; {report.caches} caches{'; no race found' if report.check else ''}"
+        f"{share_words(report.executed_share)} of the instructions executed, "
+        f"{share_words(report.simulated_share)} simulated cycle by cycle; "
+        f"{report.caches} caches{'; no race found' if report.check else ''}"
     )
 
 

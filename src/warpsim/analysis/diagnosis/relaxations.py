@@ -29,10 +29,10 @@ class Trial:
         unit = getattr(self.model.machine, name)
         return self.with_machine(**{name: unit and structs.replace(unit, **changes)})
 
-    def with_ample_rates(self, name: str) -> Trial:
+    def with_ample_rates(self, name: str, ending: str = "_per_cycle") -> Trial:
         unit = getattr(self.model.machine, name)
         rates = structs.asdict(unit) if unit else {}
-        return self.with_unit(name, **{key: rates[key] * _AMPLE for key in rates if key.endswith("_per_cycle")})
+        return self.with_unit(name, **{key: rates[key] * _AMPLE for key in rates if key.endswith(ending)})
 
     def with_operations(self, **changes: object) -> Trial:
         operations = self.model.machine.operations
@@ -63,7 +63,9 @@ def pipe(name: str, trial: Trial) -> Trial:
 
 
 def load_store(trial: Trial) -> Trial:
-    return trial.with_unit("load_store", scheduler_interval_cycles=0, register_cycles=0, interval_cycles=0)
+    return trial.with_unit(
+        "load_store", scheduler_interval_cycles=0, register_cycles=0, interval_cycles=0, dispatch_cycles=0
+    )
 
 
 def l1(trial: Trial) -> Trial:
@@ -91,6 +93,7 @@ def uncoalesced(trial: Trial) -> Trial:
 def atomics(trial: Trial) -> Trial:
     """They cost what plain accesses do."""
     trial = trial.with_unit("l2", atomic_cycles=0, atomic_repeat_cycles=0, atomic_float_repeat_cycles=0)
+    trial = trial.with_ample_rates("l2", "_sectors_per_cycle")
     workload = rewriting.without_conflicts(trial.model, trial.workload, atomic=True)
     return replace(trial.with_unit("shared", atomic_passes=1), workload=workload)
 

@@ -97,7 +97,12 @@ def _access_patterns(evidence: Evidence) -> Iterator[Suspect]:
         yield Suspect(scattered, _cause(in_global, excess.sum() / sectors.sum()), relaxations.uncoalesced, excess)
     if (blame := (passes + sectors) * atomic).any():
         weighted = (passes * atomic).sum() * evidence.model.machine.shared.atomic_passes
-        suspicion = max(evidence.pressure("atomics"), _cause(in_shared, min(1.0, weighted / all_passes)))
+        sent = evidence.count("sent_sectors")
+        suspicion = max(
+            evidence.pressure("atomics"),
+            _cause(evidence.pressure("l2"), (sent * atomic).sum() / max(sent.sum(), 1)),
+            _cause(in_shared, min(1.0, weighted / all_passes)),
+        )
         yield Suspect(limit("atomics"), suspicion, relaxations.atomics, blame)
 
 
