@@ -32,8 +32,8 @@ def key(*parts: object) -> str:
 
 
 def source_digest(folder: Path) -> str:
-    """A digest of the Python files under a folder, for the keys of what they compute."""
-    return key(*(file.read_bytes() for file in sorted(folder.rglob("*.py"))))
+    """A digest of the Python and JSON files under a folder, for the keys of what they compute."""
+    return key(*(file.read_bytes() for file in sorted([*folder.rglob("*.py"), *folder.rglob("*.json")])))
 
 
 def get(key: str) -> bytes | None:

@@ -84,9 +84,13 @@ def canonical(value: Value) -> Value:
     return where(is_nan(value), U32(FLOAT_NAN).view(F32), value)
 
 
+def signed_zero(value: Value) -> Value:
+    return intrinsic("copysign", 0, value)
+
+
 def flush(value: Value, smallest: float = SMALLEST_NORMAL) -> Value:
     """Denormals become zeros of the same sign."""
-    return where(abs(value) < smallest, intrinsic("copysign", 0, value), value)
+    return where(abs(value) < smallest, signed_zero(value), value)
 
 
 def saturate(value: Value) -> Value:

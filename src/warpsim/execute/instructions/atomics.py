@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
+from warpsim.execute.arithmetic.formats import Format, decode, encode
+from warpsim.execute.arithmetic.rounding import flush, is_nan
 from warpsim.execute.definition import instruction
 from warpsim.execute.effects import Does
 from warpsim.execute.faulting import fault
@@ -13,7 +15,7 @@ from warpsim.execute.instructions.memory import HINTS, ORDERINGS
 from warpsim.execute.ir.flow import each_lane, routine, when
 from warpsim.execute.ir.lanes import ballot, deinterleave, interleave, maximum, minimum
 from warpsim.execute.ir.memory import Variable, scratch
-from warpsim.execute.ir.values import F16, F32, F64, LANES, S32, S64, U16, U32, U64, U128, Type, Value, intrinsic, where
+from warpsim.execute.ir.values import F16, F32, F64, LANES, S32, S64, U32, U64, U128, Type, Value, intrinsic, where
 from warpsim.execute.memory.access import GENERIC, address_of, is_in, within
 from warpsim.execute.memory.pieces import Address, pieces
 from warpsim.execute.memory.routines import begin, pack, passed, unpack
@@ -56,18 +58,15 @@ class _Operation(NamedTuple):
     def update(self, old: Value, data: Value) -> Value:
         if self.type.kind in "us":
             return _UPDATES[self.name](old.view(self.type), data.view(self.type))
-        if self.type.kind == "f" and self.type.bits > 16:
-            new = self._flush(_UPDATES[self.name](self._flush(old.view(self.type)), self._flush(data.view(self.type))))
-            return where(new != new, U32(0x7FFFFFFF).view(F32), new) if self.type.bits == 32 else new
-        if self.type.kind == "f":
-            new = _UPDATES[self.name](old.view(F16), data.view(F16))
-            return where(new != new, 0x7FFF, new.view(U16))
-        new = _UPDATES[self.name](*((bits.view(U16).to(U32) << 16).view(F32) for bits in (old, data)))
-        bits = new.view(U32)
-        return where(new != new, 0x7FFF, (bits + 0x7FFF + (bits >> 16 & 1) >> 16).to(U16))
+        if self.type.bits == 64:  # a NaN comes through as it is, even a signalling one
+            old, data = old.view(F64), data.view(F64)
+            return where(is_nan(data), data, where(is_nan(old), old, _UPDATES[self.name](old, data)))
+        format = Format.F32 if self.type.bits == 32 else Format.F16 if self.type.kind == "f" else Format.BF16
+        numbers = (self._flush(decode(bits.view(Type("u", format.bits)), format)) for bits in (old, data))
+        return encode(self._flush(_UPDATES[self.name](*numbers)), format)
 
     def _flush(self, value: Value) -> Value:
-        return where(abs(value) < 2.0**-126, value * 0.0, value) if self.flushes else value
+        return flush(value) if self.flushes else value
 
 
 @instruction(

@@ -40,7 +40,8 @@ def branch(op: Operands) -> None:
     condition = _condition(op)
     if op.has("DIV", "CONV"):
         wanted = op.u32(-2) if len(op) > 1 and not op.is_predicate(-2) else U32(-1)
-        is_converged = wanted & op.warp.live & ~op.lanes == 0
+        # The warp stays together, and lanes that fail the guard count as missing.
+        is_converged, op.guard = wanted & op.warp.live & ~op.lanes == 0, None
         decision = is_converged if op.has("CONV") else ~is_converged
         condition = decision if condition is None else condition & decision
     elif op.has("U") and op.guard is not None:

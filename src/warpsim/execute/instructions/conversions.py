@@ -33,7 +33,8 @@ def _part(op: Operands, i: int) -> Value:
     return op.raw(i) >> offset if offset else op.raw(i)
 
 
-def _number(op: Operands, i: int, format: Format) -> Value:
+def number(op: Operands, i: int, format: Format) -> Value:
+    """A source in any floating-point format."""
     if format.bits >= 32:
         value = op.f64(i) if format is Format.F64 else op.f32(i)
     else:
@@ -79,7 +80,7 @@ def _to_integer(op: Operands, value: Value, type: Type) -> Value:
 
 @instruction("F2I", "UF2I", modifiers=[Format, INTEGERS, Rounding, "FTZ", "NTZ"])
 def float_to_integer(op: Operands) -> Value:
-    return _to_integer(op, _number(op, 1, op.choice(Format, Format.F32)), op.choice(INTEGERS, S32))
+    return _to_integer(op, number(op, 1, op.choice(Format, Format.F32)), op.choice(INTEGERS, S32))
 
 
 @instruction("F2IP", "UF2IP", modifiers=["F32", "S8", "U8", Rounding, "NTZ", "RELU"])
@@ -105,7 +106,7 @@ def pack_integers(op: Operands) -> Value:
 @instruction("FRND", "UFRND", modifiers=[Format, Rounding, "FTZ"])
 def round_float(op: Operands) -> Value:
     format = op.choice(Format, Format.F32)
-    return encode(round_to_integer(_number(op, 1, format), _rounding(op)), format)
+    return encode(round_to_integer(number(op, 1, format), _rounding(op)), format)
 
 
 @instruction("F2F", "UF2F", modifiers=[Format, Rounding, "FTZ"])
@@ -114,7 +115,7 @@ def float_to_float(op: Operands) -> Value:
     if len(op.choices(Format)) != 2:
         op.refuse("this set of modifiers")
     format, source = op.choices(Format)
-    value = _number(op, 1, source)
+    value = number(op, 1, source)
     bits = encode(value, format, _rounding(op))
     if source is not Format.F64:
         return bits

@@ -45,7 +45,7 @@ def _swizzled(op: Operands, i: int) -> Value:
         case ("H1_H1",):
             return word >> 16 | word & 0xFFFF0000
         case ("H0_NH1",):
-            return word ^ 1 << 31
+            return word << 16 | word >> 16 ^ 0x8000
         case ("F32",):
             return encode(word.view(F32), _format(op), Rounding.RZ).to(U32) * 0x10001
         case suffixes:
@@ -85,7 +85,8 @@ def _exact(opcode: str, format: Format, a: Value, b: Value, *addend: Value) -> V
 @routine
 def _calculate(opcode: str, format: Format, modifiers: tuple[str, ...], *words: Value) -> Value:
     result = _exact(opcode, format, *(_numbers(word, format, "FTZ" in modifiers) for word in words))
-    result = flush(result, format.smallest_normal) if "FTZ" in modifiers else result
+    if "FTZ" in modifiers:  # spares what rounds up to a normal number
+        result = flush(result, format.smallest_normal * (1 - 2.0 ** -(format.fraction_bits + 2)))
     result = saturate(result) if "SAT" in modifiers else rectify(result) if "RELU" in modifiers else result
     return encode(result, format).view(U32)
 

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
+
 from warpsim.execute.arithmetic.comparison import (
     COMBINATIONS,
     FLOAT_TESTS,
@@ -11,7 +14,16 @@ from warpsim.execute.arithmetic.comparison import (
     sign_of_product,
 )
 from warpsim.execute.arithmetic.formats import Format, encode
-from warpsim.execute.arithmetic.rounding import Arithmetic, Rounding, calculate, canonical, flush, saturate
+from warpsim.execute.arithmetic.rounding import (
+    SMALLEST_NORMAL,
+    Arithmetic,
+    Rounding,
+    calculate,
+    canonical,
+    flush,
+    saturate,
+    signed_zero,
+)
 from warpsim.execute.definition import Trait, instruction
 from warpsim.execute.ir.values import F32, F64, U32, Value, where
 from warpsim.execute.operands import Operands
@@ -20,22 +32,24 @@ _ARITHMETIC = (Rounding, "FTZ", "SAT")
 _SCALES = {"D8": 1 / 8, "D4": 1 / 4, "D2": 1 / 2, "M2": 2.0, "M4": 4.0, "M8": 8.0}
 
 
-def _flushed(op: Operands, value: Value) -> Value:
-    return flush(value) if op.has("FTZ") else value
-
-
 def _source(op: Operands, i: int) -> Value:
-    return _flushed(op, op.f32(i))
+    return flush(op.f32(i)) if op.has("FTZ") else op.f32(i)
 
 
-def _result(op: Operands, value: Value) -> Value:
-    value = _flushed(op, value)
+def _result(op: Operands, value: Value, doubled: Callable[[], Value]) -> Value:
+    """.FTZ flushes what is too small once rounded to all 24 bits. Twice the result has them, so that decides."""
+    if op.has("FTZ"):
+        value = where(abs(doubled()) < 2 * SMALLEST_NORMAL, signed_zero(value), value)
     return saturate(value) if op.has("SAT") else op.registers.with_exact_nan(canonical(value), value)
 
 
 def _calculate(op: Operands, arithmetic: Arithmetic) -> Value:
-    sources = [_source(op, i) for i in range(1, len(op))]
-    return _result(op, calculate(arithmetic, op.choice(Rounding, Rounding.RN), *sources))
+    operation = partial(calculate, arithmetic, op.choice(Rounding, Rounding.RN))
+    a, b, *addend = (_source(op, i) for i in range(1, len(op)))
+    value = operation(a, b, *addend)
+    if arithmetic is Arithmetic.ADD:  # a tiny sum is exact
+        return _result(op, value, lambda: value * 2)
+    return _result(op, value, lambda: operation(a * 2, b, *(c * 2 for c in addend)))
 
 
 @instruction("FADD", "UFADD", modifiers=_ARITHMETIC, traits=Trait.NUMERIC)
@@ -48,7 +62,8 @@ def multiply(op: Operands) -> Value:
     if not op.choices(_SCALES):
         return _calculate(op, Arithmetic.MULTIPLY)
     exact = _source(op, 1).to(F64) * _source(op, 2).to(F64) * op.choice(_SCALES)
-    return _result(op, encode(exact, Format.F32, op.choice(Rounding, Rounding.RN)).view(F32))
+    rounded = partial(encode, format=Format.F32, rounding=op.choice(Rounding, Rounding.RN))
+    return _result(op, rounded(exact).view(F32), lambda: rounded(exact * 2).view(F32))
 
 
 @instruction("FFMA", "UFFMA", modifiers=_ARITHMETIC, traits=Trait.NUMERIC)
