@@ -128,6 +128,7 @@ class L2(Section):
     latency_cycles: Size  # of a load that hits, as the warp sees it
     bytes_per_cycle: Rate  # the whole GPU's
     write_bytes_per_cycle: Rate = 1e9  # where stores get less than that
+    merged_cost: Share = 1  # in bandwidth, of a read that repeats one which is still in flight
     requests_per_cycle: Rate = 1e9  # however few sectors each has
     write_header_bytes: Size = 0  # what a store of less than a whole line costs beyond its sectors
     dirty_share: Share = 1  # of its lines that may wait to be written back
@@ -188,3 +189,10 @@ class Dispatch(Section):
 class Tensor(Section):
     fma_per_cycle: dict[TensorType, Rate]  # one SM's, dense
     clock_mhz: Rate | None = None  # where the SM slows down for a kernel that uses the tensor cores
+    rows: Count = 8  # a product with fewer takes as long
+    register_cycles: Cycles = 1  # to take in one register of a warp
+    least_cycles: Size = 4  # of a warp's product
+    warpgroup_least_cycles: Size = 0
+    warpgroup_latency_cycles: Size = 0  # from its last cycle of work to the end of a wait for it
+    warpgroup_fetch_cycles: Size = 0  # more, where A is in shared memory
+    warpgroup_queue_depth: Size = 0  # products that wait while one is worked on

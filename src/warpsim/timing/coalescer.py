@@ -75,8 +75,6 @@ def coalesce_global(parameters: Parameters, kind: int, accesses: Array, at: int,
         base, stride = accesses[at + 2], accesses[at + 3]
         if stride == width and lanes == ALL_LANES and width <= 512:
             return add_range(lines, base, 32 * width)
-        if width > 32:  # a bulk copy
-            return add_range(lines, base + lowest_bit(lanes) * stride, min(width, (MAX_LINES - 1) * 128))
     unpack_addresses(accesses, at, addresses)
     if not parameters.fetches_segments:
         count = add_lanes(lines, 0, addresses, lanes, width)

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from msgspec import structs
+
 from warpsim.errors import UnsupportedError
 from warpsim.machines.units import OperationName
-from warpsim.sass.program import Constant, Immediate, Instruction, Name, Program, Register
+from warpsim.sass.program import NO_COUNTER, Constant, Immediate, Instruction, Name, Program, Register
 from warpsim.timing.opcodes import STAYS_IN_SM, UNITS
 from warpsim.timing.operands import bank_operands, registers_of, sent_registers
 from warpsim.timing.products import product_of, warpgroup_step
@@ -37,6 +39,10 @@ def _unit(instruction: Instruction, projected: bool) -> tuple[Kind, OperationNam
         return kind, "fp16_tensor"
     if operation == "convert" and modifiers & _WIDE_TYPES:
         return kind, "convert_64"
+    if "PHASECHK" in modifiers:
+        return Kind.LOAD, operation
+    if opcode == "UBLKCP" and instruction.modifiers[0] == "G":
+        return Kind.STORE, operation
     if kind == Kind.BARRIER and "ARV" in modifiers:
         return Kind.BARRIER_ARRIVE, operation
     if opcode == "S2R" and not _is_block_wide(instruction):
@@ -73,10 +79,16 @@ def _step(instruction: Instruction, projected: bool) -> Step:
             step,
             leaves_sm=instruction.opcode not in STAYS_IN_SM,
             bypasses_l1=coherent or kind == Kind.ATOMIC or "BYPASS" in modifiers or instruction.opcode == "UBLKCP",
+            in_bulk=instruction.opcode == "UBLKCP",
             sent_registers=sent_registers(instruction),
             adds_floats=any(modifier.startswith(("F16", "F32", "F64", "BF16")) for modifier in modifiers),
             swaps=bool(modifiers & {"CAS", "CAST"}),
             merges_lanes="POPC" in modifiers,
+        )
+    if instruction.opcode == "UTMACMDFLUSH":  # its group is complete once the copies' sources have been read
+        control = step.control
+        return replace(
+            step, control=structs.replace(control, write_counter=control.read_counter, read_counter=NO_COUNTER)
         )
     if instruction.opcode == "BSYNC":
         return replace(step, reconverges=True)

@@ -48,7 +48,7 @@ def issue(gpu: Gpu, sm: Sm, sub_core: SubCore, candidate: Candidate, now: int) -
     held_until, held_reason = now + code.held_cycles, Stall.BRANCH_RESOLVING.value
     if code.kind >= Kind.SHUFFLE:
         sources_read_at, done_at = issue_memory(gpu, sm, warp, code, tally, now)
-        if code.kind == Kind.ASYNC_COPY:
+        if code.kind == Kind.ASYNC_COPY or code.in_bulk:
             warp.copies_done_at = max(warp.copies_done_at, done_at)
         elif code.kind >= Kind.STORE:
             warp.stores_done_at = max(warp.stores_done_at, done_at)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from warpsim.timing.atomics import take_atomic_unit
 from warpsim.timing.bits import bit_count, touched_sectors, words_of
 from warpsim.timing.compiled import inlined
+from warpsim.timing.copies import skips_l1
 from warpsim.timing.l2 import access_l2, request_bytes
 from warpsim.timing.script import LINE_WORDS, WORD_MASK
 from warpsim.timing.state import MAX_MISSES, Code, Gpu, Sm, Tally, occupy
@@ -57,7 +58,9 @@ def _send(gpu: Gpu, sm: Sm, code: Code, line: int, words: int, turns: int) -> fl
     parameters, chip = gpu.parameters[0], gpu.chip[0]
     size, buffered = request_bytes(parameters, code.kind, words), parameters.load_store.request_buffer_cycles
     writes = code.kind == Kind.STORE or code.kind == Kind.ATOMIC
-    now = max(sm.tags_free_at, sm.misses_done_at[(sm.miss_count - parameters.open_requests) % MAX_MISSES])
+    now, needs_line = sm.tags_free_at, not skips_l1(code)
+    if needs_line:
+        now = max(now, sm.misses_done_at[(sm.miss_count - parameters.open_requests) % MAX_MISSES])
     sent = occupy(sm.request_port, now, size / parameters.l2.sm_write_bytes_per_cycle if writes else 1.0)
     sm.tags_free_at = max(now, sent - buffered)
     if not writes:
@@ -72,7 +75,7 @@ def _send(gpu: Gpu, sm: Sm, code: Code, line: int, words: int, turns: int) -> fl
     answered = access_l2(gpu, sm.index & gpu.l2.shape[0] - 1, code.kind, line, words, sent, True)
     if writes:
         sm.request_port.free_at = max(sm.request_port.free_at, chip.accepted_at - parameters.l2.latency_cycles)
-    else:
+    elif needs_line:
         sm.misses_done_at[sm.miss_count % MAX_MISSES] = answered
         sm.miss_count += 1
     return answered

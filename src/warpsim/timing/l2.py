@@ -13,7 +13,7 @@ from warpsim.timing.bits import bit_count, scramble, touched_sectors, whole_sect
 from warpsim.timing.compiled import Array, inlined
 from warpsim.timing.dram import burst_sectors, read_dram, write_dram
 from warpsim.timing.script import WORD_MASK
-from warpsim.timing.state import NEVER, SECTOR_BYTES, WAYS, CacheSet, Chip, Gpu, Parameters, occupy
+from warpsim.timing.state import NEVER, OPEN_READS, SECTOR_BYTES, WAYS, CacheSet, Chip, Gpu, Parameters, occupy
 from warpsim.timing.steps import Kind
 from warpsim.timing.tags import ABSENT, assign_way, find_way, oldest_way, set_of, touch_way
 
@@ -39,8 +39,9 @@ def access_l2(gpu: Gpu, side: int, kind: int, line: int, words: int, now: float,
     sectors = touched_sectors(words)
     if not parameters.has_l2:
         return _access_without_l2(parameters, chip, kind, line, sectors, now)
+    merges = kind != Kind.STORE and kind != Kind.ATOMIC and _is_being_read(parameters, chip, line, sectors, now)
     if simulated:
-        now = max(now, _take_bandwidth(parameters, chip, kind, words))
+        now = max(now, _take_bandwidth(parameters, chip, kind, words, merges))
         chip.l2_sectors += bit_count(sectors)
     chip.accepted_at = now
     home, index = home_of(gpu.l2, line), set_of(line, gpu.l2.shape[1])
@@ -119,10 +120,24 @@ def _limit_dirty_lines(parameters: Parameters, chip: Chip, ways: CacheSet, index
 
 
 @inlined
-def _take_bandwidth(parameters: Parameters, chip: Chip, kind: int, words: int) -> float:
+def _is_being_read(parameters: Parameters, chip: Chip, line: int, sectors: int, now: float) -> bool:
+    """Whether an answer with these sectors is already on its way to some SM, so that the two can share part of it."""
+    if parameters.l2.merged_cost == 1:
+        return False
+    read = chip.open_reads[scramble(line) % OPEN_READS]
+    if read.what == line << 4 | sectors and abs(now - read.since) < parameters.l2.latency_cycles:
+        return True
+    read.what, read.since = line << 4 | sectors, now
+    return False
+
+
+@inlined
+def _take_bandwidth(parameters: Parameters, chip: Chip, kind: int, words: int, merges: bool) -> float:
     """A simulated block pays for its followers too, since only its own L1 is simulated."""
     l2, size = parameters.l2, request_bytes(parameters, kind, words)
     rate = min(l2.bytes_per_cycle, l2.write_bytes_per_cycle) if kind == Kind.STORE else l2.bytes_per_cycle
+    if merges:
+        rate /= l2.merged_cost
     looked_up = occupy(chip.l2_tags, chip.now, parameters.weight / l2.requests_per_cycle)
     if kind == Kind.ATOMIC:
         return looked_up

@@ -8,6 +8,7 @@ from __future__ import annotations
 import math
 
 from warpsim.timing.compiled import inlined
+from warpsim.timing.copies import skips_l1
 from warpsim.timing.followers import replay_followers
 from warpsim.timing.l1 import access_lines
 from warpsim.timing.script import (
@@ -50,6 +51,7 @@ def issue_memory(gpu: Gpu, sm: Sm, warp: Warp, code: Code, tally: Tally, now: in
     if code.kind == Kind.SHUFFLE:
         left = max(left, occupy(sm.data_stage, now, shared.pass_cycles))
     done = left + (code.latency if code.kind == Kind.SHUFFLE else shared.latency_cycles)
+    passed_at, tags_free_at = left, sm.tags_free_at
     while at != NO_REQUEST:
         description = gpu.scripts[at]
         passes = passes_of(description)
@@ -63,15 +65,20 @@ def issue_memory(gpu: Gpu, sm: Sm, warp: Warp, code: Code, tally: Tally, now: in
         else:
             tally.ideal_sectors += ideal_sectors_of(description)
             cycles = passes * LINE_BYTES / parameters.l1.bytes_per_cycle
-            start = max(earliest, occupy(sm.data_stage, now, cycles if code.kind != Kind.ASYNC_COPY else 0.0))
+            start = max(earliest, occupy(sm.data_stage, now, 0.0 if skips_l1(code) else cycles))
             answered = _access(gpu, sm, warp, code, tally, at, start)
             if code.kind == Kind.LOAD and answered > sm.tags_free_at + parameters.l1.latency_cycles:
                 spacing = max(cycles, returned * unit.register_cycles)  # a warp's misses come back in order
                 answered = warp.miss_returned_at = max(answered, warp.miss_returned_at + spacing)
             left = max(left, sm.tags_free_at)
-            sm.data_stage.free_at = max(sm.data_stage.free_at, sm.tags_free_at)  # the pipeline is in order
+            if not code.in_bulk:
+                sm.data_stage.free_at = max(sm.data_stage.free_at, sm.tags_free_at)  # the pipeline is in order
             done = max(done, answered + (passes - 1) * max(cycles / passes, shared.pass_latency_cycles))
         at = next_request(gpu, warp)
+    if code.in_bulk:  # it shares the ports and the data stage, but nothing queues behind it
+        left, sm.tags_free_at = passed_at, tags_free_at
+        if code.kind == Kind.STORE:  # its warp waits only until the data have left
+            done = sm.request_port.free_at + shared.latency_cycles
     _hold_queue_entry(parameters, sm, warp, code, math.ceil(left))
     return math.ceil(left + unit.source_read_cycles + code.register_transfer_cycles), math.ceil(done)
 

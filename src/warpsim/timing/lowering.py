@@ -21,6 +21,7 @@ from warpsim.timing.coalescer import (
     unpack_addresses,
 )
 from warpsim.timing.compiled import Array, entry, inlined, records
+from warpsim.timing.copies import coalesce_copy, skips_l1
 from warpsim.timing.model import Model
 from warpsim.timing.script import (
     END,
@@ -42,6 +43,7 @@ _LARGEST_REQUEST = REQUEST_WORDS + MAX_LINES * LINE_WORDS
 
 class Scratch:
     addresses: Annotated[Array, int, 32]
+    targets: Annotated[Array, int, 32]
     lines: Annotated[Array, int, MAX_LINES, 3]
     seen: Annotated[Array, int, 32, 33]
 
@@ -139,7 +141,9 @@ def _write_request(
     lanes, space, width = accesses[at] & ALL_LANES, accesses[at + 1] >> 8 & 0xFF, accesses[at + 1] >> 16 & 0xFFFF
     addresses, lines = scratch.addresses, scratch.lines
     count = passes = ideal = words = 0
-    if space == Space.GLOBAL:
+    if space == Space.GLOBAL and skips_l1(code) and not code.in_bulk:
+        count = coalesce_copy(accesses, at, addresses, scratch.targets, lines)
+    elif space == Space.GLOBAL:
         count = coalesce_global(parameters, code.kind, accesses, at, addresses, lines)
     elif space == Space.LOCAL:
         count = coalesce_local(parameters, accesses, at, seat, addresses, lines)
@@ -152,7 +156,7 @@ def _write_request(
         passes, ideal = count_distinct(addresses, lanes), 1
     elif space == Space.LOCAL:
         passes = ideal = max(width >> 2, 1)  # each lane has a bank to itself
-    elif width > 32:
+    elif skips_l1(code):  # whole lines, so no bank conflicts
         passes = ideal = (width * bit_count(lanes) + 127) >> 7
     else:
         shared = space == Space.SHARED

@@ -13,8 +13,9 @@ from warpsim.sass.program import NO_COUNTER
 from warpsim.timing import state
 from warpsim.timing.compiled import Array, records
 from warpsim.timing.fetch import CONSTANT_LINE_BYTES, NO_CONSTANT
+from warpsim.timing.products import cost_of
 from warpsim.timing.state import FIRST_PIPE, GLOBAL_QUEUE, PIPE_CHOICES, SHARED_QUEUE, Code, Parameters
-from warpsim.timing.steps import TENSOR_COUNTER, Kind, Stall, Step
+from warpsim.timing.steps import TENSOR_COUNTER, Kind, Product, Stall, Step
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Model:
     @cached_property
     def clock_mhz(self) -> float:
         tensor = self.machine.tensor
-        if tensor and tensor.clock_mhz and any(step.product for step in self.steps):
+        if tensor and tensor.clock_mhz and any(step.product and step.product.type != "fp64" for step in self.steps):
             return min(tensor.clock_mhz, self.machine.clock_mhz)
         return self.machine.clock_mhz
 
@@ -61,6 +62,8 @@ class Model:
             row["l1"]["bytes_per_cycle"], row["l1"]["tag_banks"] = 1e9, 1
         if not machine.l2:
             row["l2"]["sm_bytes_per_cycle"] = row["l2"]["sm_write_bytes_per_cycle"] = 1e9
+        for key in ("bytes_per_cycle", "write_bytes_per_cycle", "requests_per_cycle"):
+            row["l2"][key] *= machine.clock_mhz / self.clock_mhz  # the L2's own clock does not drop with the SMs'
         derived = {
             "has_l1": self.l1_bytes > 0,
             "has_l2": machine.l2 is not None,
@@ -115,7 +118,7 @@ class Model:
 
     def _fields(self, step: Step) -> dict[str, object]:
         reads, writes = step.reads[: state.MAX_READS], step.writes[: state.MAX_WRITES]
-        shared, constants = self.machine.shared, self.machine.constants
+        constants = self.machine.constants
         return {
             **self._unit_fields(step),
             **self._control_fields(step),
@@ -133,9 +136,9 @@ class Model:
             "adds_floats": step.adds_floats,
             "counter": step.counter,
             "threshold": step.threshold,
-            "shared_cycles": step.product.shared_bytes / (shared.banks * shared.bank_bytes) if step.product else 0,
             "leaves_sm": step.leaves_sm,
             "bypasses_l1": step.bypasses_l1,
+            "in_bulk": step.in_bulk,
             "conditional": step.conditional,
             "merges_lanes": step.merges_lanes,
             "read_count": len(reads),
@@ -179,7 +182,8 @@ class Model:
             }
         operation = self._operation(step)
         names = [*operation.pipes, *operation.pipes[-1:] * PIPE_CHOICES][:PIPE_CHOICES]
-        cycles = [self._pipe_cycles(step, operation, name) for name in names]
+        passes = [operation.passes_on.get(name, operation.passes) for name in names]
+        cycles = [machine.warp_size / machine.pipes[name].lanes * n for name, n in zip(names, passes, strict=True)]
         reasons = {Kind.COMMIT_COPIES: Stall.LONG_SCOREBOARD, Kind.WARPGROUP_PRODUCT: Stall.GMMA}
         waits_on_counter = step.control.write_counter != NO_COUNTER or step.control.read_counter != NO_COUNTER
         return {
@@ -187,10 +191,21 @@ class Model:
             "pipe_cycles": cycles,
             "dispatch_cycles": operation.dispatch_cycles,
             "also_holds": self.pipe_numbers.get(operation.also_holds or "", 0),
-            "latency": operation.latency_cycles + (cycles[0] if step.kind == Kind.WARPGROUP_PRODUCT else 0),
+            "latency": operation.latency_cycles,
             "repeats": operation.instructions,
             "throttle_reason": Stall.MIO_THROTTLE if machine.pipes[names[0]].queue_depth else Stall.MATH_PIPE_THROTTLE,
             "result_reason": reasons.get(step.kind, Stall.SHORT_SCOREBOARD if waits_on_counter else Stall.WAIT),
+            **(self._product_fields(step.product, operation) if step.product else {}),
+        }
+
+    def _product_fields(self, product: Product, operation: Operation) -> dict[str, object]:
+        cost = cost_of(product, self.machine, operation.pipes[0])
+        return {
+            "pipe_cycles": [cost.pipe] * PIPE_CHOICES,
+            "dispatch_cycles": cost.dispatch,
+            "shared_cycles": cost.shared,
+            "latency": cost.latency or max(operation.latency_cycles, cost.pipe),
+            "backlog": cost.backlog,
         }
 
     def _operation(self, step: Step) -> Operation:
@@ -209,14 +224,6 @@ class Model:
         if step.operation not in latencies or "control" not in machine.operations:
             raise UnsupportedError(f"{machine.name} has no unit for {step.operation} instructions")
         return Operation(pipes=machine.operations["control"].pipes, latency_cycles=latencies[step.operation])
-
-    def _pipe_cycles(self, step: Step, operation: Operation, pipe: str) -> float:
-        machine = self.machine
-        if step.product is None:
-            return machine.warp_size / machine.pipes[pipe].lanes * operation.passes_on.get(pipe, operation.passes)
-        if machine.tensor is None or step.product.type not in machine.tensor.fma_per_cycle:
-            raise UnsupportedError(f"{machine.name} has no tensor cores for {step.product.type} products")
-        return step.product.multiply_adds * machine.pipe_count(pipe) / machine.tensor.fma_per_cycle[step.product.type]
 
 
 def _check_capacity(machine: Machine) -> None:

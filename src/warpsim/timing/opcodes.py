@@ -27,21 +27,21 @@ _COMPUTE: dict[OperationName, str] = {
     "special_register": "S2R B2R R2B MATCH",
     "tensor": "HMMA IMMA DMMA QMMA BMMA",
     "control": """BREAK BMOV YIELD ERRBAR CGAERRBAR CCTL ENDCOLLECTIVE ELECT FENCE BPT PMTRIG WARPGROUP
-        USETMAXREG UTMACMDFLUSH UCGABAR_ARV UCGABAR_WAIT ACQBULK PREEXIT""",
+        USETMAXREG UCGABAR_ARV UCGABAR_WAIT ACQBULK PREEXIT""",
 }
 
 _OTHERS: dict[tuple[Kind, OperationName], str] = {
     (Kind.BRANCH, "control"): "BRA BRX BRXU JMP JMX JMXU CALL RET EXIT BSYNC WARPSYNC",
     (Kind.BARRIER, "barrier"): "BAR",
     (Kind.WAIT_COUNTER, "control"): "DEPBAR",
-    (Kind.COMMIT_COPIES, "control"): "LDGDEPBAR ARRIVES",
+    (Kind.COMMIT_COPIES, "control"): "LDGDEPBAR ARRIVES UTMACMDFLUSH",
     (Kind.FENCE, "control"): "MEMBAR",
     (Kind.SLEEP, "control"): "NANOSLEEP",
     (Kind.CONSTANT_LOAD, "constant_load"): "LDC",
     (Kind.WARPGROUP_PRODUCT, "tensor"): "HGMMA IGMMA QGMMA BGMMA",
-    (Kind.SHUFFLE, "control"): "SHFL MOVM QSPC SYNCS",
+    (Kind.SHUFFLE, "control"): "SHFL MOVM QSPC",
     (Kind.LOAD, "control"): "LD LDG LDS LDL LDSM",
-    (Kind.STORE, "control"): "ST STG STS STL STSM",
+    (Kind.STORE, "control"): "ST STG STS STL STSM SYNCS",
     (Kind.ATOMIC, "control"): "ATOM ATOMG ATOMS RED REDG",
     (Kind.ASYNC_COPY, "control"): "LDGSTS UBLKCP",
 }

@@ -24,7 +24,8 @@ def take_pipe(
     pipe = sm.pipes[index]
     start = occupy(pipe, now, cycles * passes) + cycles * (passes - 1)
     # A pipe is open if it can start the instruction before the scheduler's next issue.
-    slack = parameters.pipe_backlog[code.pipes[choice]] * cycles + parameters.scheduler.issue_interval_cycles - 1
+    backlog = parameters.pipe_backlog[code.pipes[choice]] + code.backlog
+    slack = backlog * cycles + parameters.scheduler.issue_interval_cycles - 1
     sm.pipe_open_at[index] = int(pipe.free_at - slack)
     if code.also_holds:
         other = parameters.pipe_of[scheduler, code.also_holds]

@@ -17,6 +17,7 @@ MAX_QUEUE, MAX_MISSES, MAX_SMS, MAX_CACHE_KB = 64, 4096, 2048, 1 << 21
 PIPE_CHOICES, OPERAND_SLOTS, MAX_READS, MAX_WRITES = 3, 3, 16, 8
 COUNTERS, COUNTER_HISTORY, EFFECT_HISTORY, BARRIERS = 8, 16, 16, 16
 WAYS = 16
+OPEN_READS = 1 << 14
 LINE_BYTES, SECTOR_BYTES = 128, 32
 ATOMIC_UNITS = 1024
 
@@ -105,6 +106,8 @@ class Code:
     shared_cycles: float
     leaves_sm: bool
     bypasses_l1: bool
+    in_bulk: bool
+    backlog: int  # instructions that can queue behind it, beyond its pipe's own
     conditional: bool
     merges_lanes: bool
     read_count: int
@@ -249,6 +252,11 @@ class AtomicUnit:
     last_line: int
 
 
+class OpenRead:
+    what: int  # line << 4 | sectors
+    since: float
+
+
 class Chip:
     """What the SMs share."""
 
@@ -274,6 +282,7 @@ class Chip:
     l2_sectors: int  # of the simulated SMs alone
     l2_misses: int  # of all SMs
     logged: int
+    open_reads: Annotated[Array, OpenRead, OPEN_READS]
     atomic_units: Annotated[Array, AtomicUnit, ATOMIC_UNITS]
 
 

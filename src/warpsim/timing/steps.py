@@ -68,8 +68,11 @@ class Product:
     """A matrix product's share of work for one warp."""
 
     type: TensorType
-    multiply_adds: int
-    shared_bytes: int = 0  # operands that the tensor core reads from shared memory
+    rows: int
+    row_multiply_adds: int
+    factor_registers: int  # of A and B
+    sum_registers: int
+    shared_bytes: int = 0  # that its whole warpgroup reads from shared memory
 
 
 @dataclass(frozen=True)
@@ -83,6 +86,7 @@ class Step:
     constant: int | None = None  # bank << 16 | offset
     leaves_sm: bool = False  # global, local or generic memory; a fence that is wider than the block
     bypasses_l1: bool = False
+    in_bulk: bool = False  # a copy that the copy engine makes, beside the load/store unit
     conditional: bool = False  # a barrier that only counts where the trace has its value
     reconverges: bool = False
     sent_registers: int = 0  # that a memory instruction takes along: its address and data

@@ -58,7 +58,9 @@ def pipe(name: str, trial: Trial) -> Trial:
     trial = trial.with_machine(pipes=machine.pipes | {name: wide})
     if machine.tensor and "tensor" in machine.operations and name in machine.operations["tensor"].pipes:
         rates = {element: rate * _AMPLE for element, rate in machine.tensor.fma_per_cycle.items()}
-        return trial.with_unit("tensor", fma_per_cycle=rates)
+        return trial.with_unit(
+            "tensor", fma_per_cycle=rates, register_cycles=0, least_cycles=0, warpgroup_least_cycles=0
+        )
     return trial
 
 
@@ -70,8 +72,7 @@ def load_store(trial: Trial) -> Trial:
 
 def l1(trial: Trial) -> Trial:
     """Shared memory has the same data path."""
-    trial = trial.with_ample_rates("l1").with_unit("shared", pass_cycles=1 / _AMPLE, pass_latency_cycles=0)
-    return trial.with_steps(lambda step: replace(step, product=step.product and replace(step.product, shared_bytes=0)))
+    return trial.with_ample_rates("l1").with_unit("shared", pass_cycles=1 / _AMPLE, pass_latency_cycles=0)
 
 
 def l2(trial: Trial) -> Trial:

@@ -37,7 +37,7 @@ def roofline(evidence: Evidence) -> Roofline | None:
         if step.product and machine.tensor:
             name = f"tensor ({step.product.type})"
             peaks[name] = 2 * machine.tensor.fma_per_cycle[step.product.type]
-            work[name] += 2 * step.product.multiply_adds * executions
+            work[name] += 2 * step.product.rows * step.product.row_multiply_adds * executions
         elif step.operation in _NAMES and not _loads_constant(instruction.text):
             name = _NAMES[step.operation]
             work[name] += lanes * (1 + (name == "FP16")) * (1 + ("FMA" in instruction.opcode))
