@@ -17,10 +17,12 @@ class Card:
             self._module.compile()
         self.name = cupy.cuda.runtime.getDeviceProperties(0)["name"].decode()
 
-    def run(self, kernel, grid, block, arguments):
-        """Launch a one-dimensional grid, and write the results back into the arrays."""
+    def run(self, kernel, grid, block, arguments, shared_bytes=0):
+        """Launch one-dimensional blocks, and write the results back into the arrays."""
         on_device = [self._cupy.asarray(a) if isinstance(a, np.ndarray) else a for a in arguments]
-        self._module.get_function(kernel)((grid,), (block,), tuple(on_device))
+        function = self._module.get_function(kernel)
+        function.max_dynamic_shared_size_bytes = shared_bytes
+        function(grid if isinstance(grid, tuple) else (grid,), (block,), tuple(on_device), shared_mem=shared_bytes)
         for host, device in zip(arguments, on_device, strict=True):
             if isinstance(host, np.ndarray):
                 device.get(out=host)

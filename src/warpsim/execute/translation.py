@@ -26,6 +26,13 @@ from warpsim.sass.program import INSTRUCTION_BYTES, File, Instruction, Program, 
 ENTRY_TABLE = "entries"
 _LONGEST_STRETCH = 160  # LLVM's time grows faster than a function does
 _REFUSALS_SHOWN = 8
+_FEATURES = {  # that are left out, by how their opcodes begin
+    "tensor maps": ("UTMA",),
+    "clusters": ("UCGABAR", "STAS", "REDAS"),
+    "tcgen05": ("UTC", "LDTM", "STTM"),
+    "textures": ("TEX", "TLD", "TXD", "TXQ"),
+    "surfaces": ("SULD", "SUST", "SURED", "SUATOM"),
+}
 
 
 @dataclass(frozen=True)
@@ -140,7 +147,9 @@ def _write_stretch(setting: Setting, indices: range) -> _Stretch:
 def _write_instruction(op: Operands) -> None:
     definition = definitions().get(op.instruction.opcode)
     if definition is None:
-        op.refuse(f"the instruction {op.instruction.opcode}")
+        opcode = op.instruction.opcode
+        feature = next((f" ({name})" for name, opcodes in _FEATURES.items() if opcode.startswith(opcodes)), "")
+        op.refuse(f"the instruction {opcode}{feature}")
     for modifier in op.instruction.modifiers:
         if modifier not in definition.modifiers:
             op.refuse(f"the modifier .{modifier} of {op.instruction.opcode}")

@@ -2,8 +2,8 @@
 
 The products are exact. They and the old sum are aligned to the largest exponent among them, cut off after some bits,
 and added without error. An FP32 result is then truncated, and an FP16 one rounded to nearest. A product's exponent
-is the sum of its factors', with no normalisation. See Fasi et al., "Numerical behavior of NVIDIA tensor cores" (2021),
-and Xie et al., "MMA-Sim" (2025), which are also the source for the generations other than Hopper.
+is the sum of its factors', with no normalisation. Microsoft's MMA-Sim describes this, and is the source of the widths
+for the generations other than Hopper, which we have not measured.
 """
 
 from __future__ import annotations
