@@ -23,7 +23,7 @@ def entry_name(index: int) -> str:
 
 
 def continue_at(setting: Setting, warp: Warp, index: int) -> None:
-    if any(spin.first == index for spin in setting.spins):  # the scheduler marks the start of each pass
+    if index in setting.landmarks:
         warp.pc = index
     else:
         current().lines.append(f"musttail call void {entry_name(index)}({warp})")

@@ -24,7 +24,7 @@ _LONGEST_STRING = 4096
 
 
 def host_address(array: NDArray[np.generic]) -> int:
-    return int(array.__array_interface__["data"][0])
+    return array.ctypes.data
 
 
 def packed_offset(end: int, size: int) -> int:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import struct
+from functools import cache
 
 from warpsim.execute.launch import Launch
 from warpsim.execute.memory.regions import LOCAL_WINDOW, SHARED_WINDOW
@@ -39,8 +40,9 @@ _BANK: dict[str, tuple[str, int | None, int | None, int | None]] = {
 }
 
 
-def _offset(name: str, program: Program) -> int | None:
-    return _BANK[name][1:][max(sum(first <= program.architecture for first in _GENERATIONS) - 1, 0)]
+@cache
+def _offset(name: str, architecture: int) -> int | None:
+    return _BANK[name][1:][max(sum(first <= architecture for first in _GENERATIONS) - 1, 0)]
 
 
 def round_up(size: int, alignment: int) -> int:
@@ -52,7 +54,7 @@ def stack_bytes(launch: Launch) -> int:
 
 
 def uses_reserved_shared(program: Program) -> bool:
-    offsets = {_offset(name, program) for name in _BANK if name.startswith("reserved_shared")}
+    offsets = {_offset(name, program.architecture) for name in _BANK if name.startswith("reserved_shared")}
     operands = (operand for instruction in program.instructions for operand in instruction.operands)
     return any(isinstance(o, Constant) and o.bank == 0 and o.offset in offsets for o in operands)
 
@@ -101,5 +103,5 @@ def fill_bank(bank: memoryview, launch: Launch, *, address: int, user_bank: int,
         "cluster_blocks": (1,),
     }
     for name, value in values.items():
-        if (offset := _offset(name, program)) is not None:
+        if (offset := _offset(name, program.architecture)) is not None:
             struct.pack_into(_BANK[name][0], bank, offset, *value)

@@ -18,6 +18,7 @@ class Does(Flag):
     RETURNS = auto()  # an atomic whose result is kept
     CHANGE = auto()  # doing it twice differs from doing it once: a store, an arrival, a call
     COMMUNICATE = auto()  # may see what another block writes
+    ROUND_TRIP = auto()  # reads or sets a flag that blocks race for
     ACCUMULATE = auto()  # an atomic on global memory, so the order of blocks can show in the result
     USE_HEAP = auto()
     READ_CLOCK = auto()

@@ -18,7 +18,7 @@ from warpsim.execute.ir import jit
 from warpsim.execute.ir.flow import define_routine
 from warpsim.execute.ir.values import U64
 from warpsim.execute.registers import place_of
-from warpsim.execute.state import Worker
+from warpsim.execute.state import Landmark, Worker
 from warpsim.execute.translation import ENTRY_TABLE, translate
 from warpsim.sass.program import File, Program
 
@@ -33,7 +33,7 @@ class _Compiled(msgspec.Struct, frozen=True):
     does: int
     registers: int
     undefined_offsets: list[int]
-    spin_starts: list[int]
+    landmarks: dict[int, int]
     uses_reserved_shared: bool
 
 
@@ -44,8 +44,9 @@ class Kernel:
         self.does, self.registers = Does(compiled.does), compiled.registers
         self.uses_reserved_shared = compiled.uses_reserved_shared
         self.undefined_offsets = np.array(compiled.undefined_offsets, np.uint32)
-        self.spin_starts = np.zeros(len(program.instructions) + 1, np.uint8)
-        self.spin_starts[compiled.spin_starts] = 1
+        self.landmarks = np.zeros(len(program.instructions) + 1, np.uint8)
+        self.landmarks[list(compiled.landmarks)] = list(compiled.landmarks.values())
+        self.has_spins = any(flags & Landmark.SPIN for flags in compiled.landmarks.values())
         prepare, advance, dismiss = (_linker().routine(name, compiled.routines) for name in compiled.scheduler)
         # ctypes releases the GIL for the length of each call.
         self.prepare: Callable[[int], None] = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(prepare)
@@ -99,7 +100,7 @@ def _compile(program: Program, check: bool) -> _Compiled:
         does=translation.does.value,
         registers=translation.registers,
         undefined_offsets=sorted(place_of(slot)[0] for slot in undefined),
-        spin_starts=translation.spin_starts,
+        landmarks={index: int(flags) for index, flags in translation.landmarks.items()},
         uses_reserved_shared=driver.uses_reserved_shared(program),
     )
 

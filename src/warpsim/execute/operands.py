@@ -7,7 +7,7 @@ as a scalar, so a meaning serves both datapaths. Whatever a meaning leaves unrea
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 from functools import cached_property
 from typing import NoReturn, TypeVar, overload
@@ -20,6 +20,7 @@ from warpsim.execute.ir.values import BOOL, F32, F64, LANES, S32, S64, U32, U64,
 from warpsim.execute.memory.constant import read_constant
 from warpsim.execute.registers import Registers
 from warpsim.execute.spins import Spin
+from warpsim.execute.state import Landmark
 from warpsim.sass.program import (
     TRUE_PREDICATE,
     ZERO_REGISTER,
@@ -50,6 +51,7 @@ class Setting:
     check: bool
     externals: frozenset[str]  # the driver's functions that it calls
     spins: tuple[Spin, ...] = ()
+    landmarks: Mapping[int, Landmark] = field(default_factory=dict)
 
     @cached_property
     def shared_polls(self) -> frozenset[int]:

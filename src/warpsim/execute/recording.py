@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from warpsim import trace
 from warpsim.execute.ir.flow import leave, routine, when
-from warpsim.execute.ir.lanes import ballot, concatenate, join, lane_index, minimum, trailing_zeros
+from warpsim.execute.ir.lanes import ballot, concatenate, join, lane_index, maximum, minimum, trailing_zeros
 from warpsim.execute.ir.memory import Field, Pointer, Record, Variable, perform
-from warpsim.execute.ir.values import BOOL, LANES, S32, S64, U32, U64, Value, call, emit, where
+from warpsim.execute.ir.values import BOOL, F64, LANES, S32, S64, U32, U64, Value, call, where
 from warpsim.execute.state import FaultKind, Log, Warp, Worker
 from warpsim.trace import Space
 
@@ -79,13 +79,11 @@ def record_access(warp: Warp, site: Value, lanes: Value, kind: Value, low: Value
     with when((lanes == 0) | (position >= warp.grid.record_limit)):
         leave()
     heading = [position << 32 | lanes.to(U64), site.to(U64) << 32 | kind.to(U64)]
-    first, others = trailing_zeros(lanes), lanes & (lanes - 1)
-    second = where(others == 0, first, trailing_zeros(others))
-    low_first, high_first = low[first], high[first]
-    stride = Variable((low[second] - low_first).view(S32))
-    with when(second - first > 1, rare=True):
-        stride.value = emit(S32, f"sdiv {stride.value}, {(second - first).name}")
-    step = stride.value
+    guesses = [Variable(value) for value in (U32(0), low[0], high[0], (low[1] - low[0]).view(S32))]
+    with when(lanes & 3 != 3, rare=True):
+        for guess, value in zip(guesses, _line_through_first_lanes(lanes, low, high), strict=True):
+            guess.value = value
+    first, low_first, high_first, step = (guess.value for guess in guesses)
     fits = (low - low_first == (lane_index() - first) * step) & (high == high_first) & ((low ^ low_first) < 1 << 31)
     with when((ballot(fits) & lanes == lanes) & (abs(step).view(U32) < _LARGEST_STRIDE)):
         base = join(low_first, high_first) + offset - first.to(U64) * step.to(S64)
@@ -95,6 +93,14 @@ def record_access(warp: Warp, site: Value, lanes: Value, kind: Value, low: Value
     record = extend(warp.worker, warp.accesses, 8 * trace.SCATTERED_WORDS)
     record.store(concatenate([heading[0], heading[1] | trace.SCATTERED]))
     (record + 16).store(join(low, high) + offset)
+
+
+def _line_through_first_lanes(lanes: Value, low: Value, high: Value) -> tuple[Value, Value, Value, Value]:
+    """The first lane, the two words of its address, and the stride that would lead to the second's."""
+    first, others = trailing_zeros(lanes), lanes & (lanes - 1)
+    second = where(others == 0, first, trailing_zeros(others))
+    stride = (low[second] - low[first]).view(S32).to(F64) / maximum(second - first, 1).to(F64)
+    return first, low[first], high[first], stride.to(S32)
 
 
 def record(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from enum import IntEnum
+from enum import IntEnum, IntFlag
 
 from warpsim.execute.ir.memory import Array, Field, Inner, Link, Pointer, Record
 from warpsim.execute.ir.values import LANES, S64, U32, U64
@@ -22,6 +22,13 @@ class Reason(IntEnum):
     POLLING = 4  # for memory to change; the detail is the instruction that gave up
     LOCKING = 5  # likewise, but through an atomic, so the holder may be another lane of this warp
     COLLECTIVE = 6  # as at a WARP_SYNC, but they go on together, wherever each came from
+
+
+class Landmark(IntFlag):
+    """Instructions that are reached only by way of the scheduler."""
+
+    SPIN = 1  # a pass of a spin loop starts here, and may have to be struck out
+    ROUND_TRIP = 2  # a turn ends before it, so that blocks advance by one trip to memory each, as on a card
 
 
 class Status(IntEnum):
@@ -111,7 +118,7 @@ class Grid(Record):
     """One launch. Workers only read it."""
 
     entries = Link(Pointer)  # for each instruction, the code that starts there, if any does
-    spin_starts = Link(Pointer)  # and whether a spin loop does
+    landmarks = Link(Pointer)  # and a byte of `Landmark` flags
     instructions = Field(U32)
     shape = Array(3)
     thread_indices = Link(Pointer)  # x, y and z of each lane of each warp

@@ -19,8 +19,8 @@ from warpsim.execute.ir.flow import leave
 from warpsim.execute.ir.function import Function, writing
 from warpsim.execute.operands import Operands, Setting
 from warpsim.execute.registers import Registers
-from warpsim.execute.spins import find_spins
-from warpsim.execute.state import FaultKind, Warp
+from warpsim.execute.spins import Spin, find_spins
+from warpsim.execute.state import FaultKind, Landmark, Warp
 from warpsim.sass.program import INSTRUCTION_BYTES, File, Instruction, Program, Target
 
 ENTRY_TABLE = "entries"
@@ -42,7 +42,7 @@ class Translation:
     does: Does
     registers: int
     undefined: list[Slot]
-    spin_starts: list[int]
+    landmarks: dict[int, Landmark]
 
 
 @dataclass(frozen=True)
@@ -60,8 +60,10 @@ def translate(program: Program, *, check: bool = False) -> Translation:
     stretches = {indices.start: _write_stretch(setting, indices) for indices in bounds}
     effects = {i: effect for stretch in stretches.values() for i, effect in stretch.effects.items()}
     _refuse(program, {i: what for stretch in stretches.values() for i, what in stretch.refusals.items()})
-    if spins := find_spins(effects):
-        setting = replace(setting, spins=spins)
+    spins = find_spins(effects)
+    if landmarks := _landmarks(effects, spins):
+        setting = replace(setting, spins=spins, landmarks=landmarks)
+        bounds = _bounds(program, indirect | landmarks.keys())
         stretches = {indices.start: _write_stretch(setting, indices) for indices in bounds}
     liveness = Liveness(effects, indirect)
     numeric = [i for i in effects if Trait.NUMERIC in traits_of(program.instructions[i])]
@@ -81,7 +83,7 @@ def translate(program: Program, *, check: bool = False) -> Translation:
         does=reduce(or_, (effect.does for effect in effects.values()), Does.NOTHING),
         registers=max((index + 1 for file, index in slots if file is File.REGISTER), default=0),
         undefined=liveness.undefined(),
-        spin_starts=[spin.first for spin in spins],
+        landmarks=landmarks,
     )
 
 
@@ -103,15 +105,24 @@ def _ends_path(instruction: Instruction) -> bool:
     return instruction.guard is None and instruction.opcode in ("BRA", "RET", "EXIT", "BPT")
 
 
-def _bounds(program: Program, indirect: set[int]) -> list[range]:
+def _landmarks(effects: dict[int, Effects], spins: tuple[Spin, ...]) -> dict[int, Landmark]:
+    landmarks = {spin.first: Landmark.SPIN for spin in spins}
+    for i in (i for i, effect in effects.items() if Does.ROUND_TRIP in effect.does):
+        # A pass of a spin loop must lie within one turn.
+        start = min((spin.first for spin in spins if spin.first <= i <= spin.last), default=i)
+        landmarks[start] = landmarks.get(start, Landmark(0)) | Landmark.ROUND_TRIP
+    return landmarks
+
+
+def _bounds(program: Program, entered: set[int]) -> list[range]:
     end = len(program.instructions)
-    starts = {0, end} | indirect
+    starts = {0, end} | entered
     for i, instruction in enumerate(program.instructions):
         traits = traits_of(instruction)
-        if Trait.CONTROL in traits:
-            starts |= {i + 1, *(operand.index for operand in instruction.operands if isinstance(operand, Target))}
         if Trait.RETRIED in traits:
             starts.add(i)
+        if Trait.CONTROL in traits:
+            starts |= {i + 1, *(operand.index for operand in instruction.operands if isinstance(operand, Target))}
     ordered = sorted(start for start in starts if 0 <= start <= end)
     stretches = [
         range(start, min(start + _LONGEST_STRETCH, stop))

@@ -9,7 +9,7 @@ from warpsim.execute.ir.lanes import count_ones, reduce
 from warpsim.execute.ir.memory import Pointer
 from warpsim.execute.ir.values import S64, U8, U32, U64, Value, where
 from warpsim.execute.recording import Run, record_run
-from warpsim.execute.state import BARRIERS, Counts, Detail, FaultKind, Mark, Reason, Status, Warp
+from warpsim.execute.state import BARRIERS, Counts, Detail, FaultKind, Landmark, Mark, Reason, Status, Warp
 
 _LONGEST_STINT = 4096  # instructions that lanes which yield may run while others of their warp wait
 
@@ -18,11 +18,16 @@ def position_of(warp: Warp) -> Value:
     return warp.origin + warp.pc.to(S64)
 
 
+def _landmark(warp: Warp) -> Value:
+    return (warp.grid.landmarks + warp.pc).load(U8)
+
+
 def take_turn(warp: Warp) -> None:
     """Run a warp until it waits, exits or has had its slice of time."""
     worker, grid = warp.worker, warp.grid
     is_detailed = warp.block.detail == Detail.EVERYTHING
-    warp.slice_end = position_of(warp) + grid.time_slice
+    turn_start = position_of(warp)
+    warp.slice_end = turn_start + grid.time_slice
     worker.mark.lanes = 0
     with when(warp.group_count != 0):
         _resume(warp)
@@ -33,7 +38,8 @@ def take_turn(warp: Warp) -> None:
             break_if(warp.live == 0)
             break_if(~_find_lanes(warp))
         first, start, lanes = warp.pc, position_of(warp), warp.active
-        with when(((grid.spin_starts + first).load(U8) != 0) | (worker.mark.lanes != 0), rare=True):
+        with when((_landmark(warp) != 0) | (worker.mark.lanes != 0), rare=True):
+            break_if((_landmark(warp) & Landmark.ROUND_TRIP != 0) & (start > turn_start))
             _keep_mark(warp)
         # A detailed trace needs every jump, so each of them comes back here.
         warp.attention = where(is_detailed, 0, warp.slice_end)
@@ -100,7 +106,7 @@ def _keep_mark(warp: Warp) -> None:
     mark = warp.worker.mark
     with when(warp.active & ~mark.lanes != 0):  # what other lanes do must not be struck
         mark.lanes = 0
-    with when((warp.grid.spin_starts + warp.pc).load(U8) != 0):
+    with when(_landmark(warp) & Landmark.SPIN != 0):
         mark.pc, mark.lanes, mark.position = warp.pc, warp.active, position_of(warp)
         mark.counts.copy_from(warp.worker.counts, Counts.size)
         mark.runs, mark.accesses, mark.waits = warp.runs.used, warp.accesses.used, warp.waits.used

@@ -22,7 +22,7 @@ from warpsim.execute.launch import Dim3, Launch
 from warpsim.execute.races import shadow_bytes
 
 NO_LIMIT = 1 << 62
-_SLICE = 8192  # instructions of a warp's turn
+_SLICE = 1024  # instructions of a warp's turn
 _SLICE_WHEN_COMMUNICATING = 512
 
 
@@ -79,7 +79,7 @@ class Grid:
         self.block_bytes = shadow_offset + (_aligned(shadow_bytes(shared.stop)) if check else 0)
         fields = {
             "entries": kernel.entries,
-            "spin_starts": host_address(kernel.spin_starts),
+            "landmarks": host_address(kernel.landmarks),
             "instructions": len(launch.program.instructions),
             "shape": launch.grid,
             "thread_indices": host_address(self._indices),
@@ -140,7 +140,7 @@ class Worker:
         record["queue"], record["queue_detail"] = (0 if a is None else host_address(a) for a in (blocks, detail))
 
     def trace_waits(self) -> None:
-        if self.grid.kernel.spin_starts.any() and not self.record["history"]:
+        if self.grid.kernel.has_spins and not self.record["history"]:
             self._history = np.zeros(History.size, np.uint8)
             self.record["history"] = host_address(self._history)
 

@@ -60,6 +60,7 @@ def _is_path(name: str | os.PathLike[str]) -> bool:
     return not isinstance(name, str) or name.lower().endswith(".toml") or os.sep in name
 
 
+@functools.cache
 def _find(name: str, *folders: Path) -> Path:
     files = {path.stem: path for folder in folders for path in sorted(folder.glob("*.toml"))}
     spelling = _BRANDS.sub("", re.sub(r"[\W_]", "", name.lower())).replace("threadripper", "tr")

@@ -113,6 +113,8 @@ def _note_effects(op: Operands, name: str, space: Space | None, is_read: bool) -
         op.effects.does |= Does.RETURNS
     if space is not Space.SHARED and not op.has("CTA", "SM"):
         op.effects.does |= Does.ACCUMULATE | (Does.COMMUNICATE if is_read else Does.NOTHING)
+        if name in ("CAS", "EXCH"):
+            op.effects.does |= Does.ROUND_TRIP
         if is_read:  # let every other warp have its turn at a queue before this one comes back for more
             op.warp.slice_end = op.warp.attention = 0
 

@@ -26,6 +26,10 @@ def _extended(words: list[Value], width: Type) -> list[Value]:
     return [words[0].to(width).to(U32)] if width.kind == "s" else words
 
 
+def _is_seen_by_other_blocks(op: Operands) -> bool:
+    return op.has("STRONG", "MMIO") and not op.has("CTA", "SM")
+
+
 def _data_operands(op: Operands, width: Type, first: int) -> list[tuple[int, int]]:
     """Each operand that holds data and its number of words, lowest first. The widest access names two, high first."""
     return [(first + 1, 4), (first, 4)] if width.bits == 256 else [(first, word_count(width.size))]
@@ -38,8 +42,8 @@ def load_memory(op: Operands) -> None:
     lanes = op.lanes & ballot(op.predicate(-1)) if op.is_predicate(-1) else op.lanes
     if op.has("STRONG", "MMIO") or space is Space.SHARED:
         op.effects.does |= Does.POLL
-    if op.has("STRONG", "MMIO") and not op.has("CTA", "SM"):
-        op.effects.does |= Does.COMMUNICATE
+    if _is_seen_by_other_blocks(op):
+        op.effects.does |= Does.COMMUNICATE | Does.ROUND_TRIP
     words = _extended(load(op, space, address_of(op, place, space), width.size, lanes), width)
     for i, count in _data_operands(op, width, int(op.is_predicate(0))):
         op.write_words(i, words[:count])
@@ -50,6 +54,8 @@ def load_memory(op: Operands) -> None:
 def store_memory(op: Operands) -> None:
     space, width = _SPACES[op.instruction.opcode[2:]], op.choice(WIDTHS, U32)
     words = [word for i, count in _data_operands(op, width, 1) for word in op.words(i, count)]
+    if _is_seen_by_other_blocks(op):
+        op.effects.does |= Does.ROUND_TRIP
     store(op, space, address_of(op, 0, space), width.size, words)
 
 
