@@ -118,6 +118,8 @@ class L1(Section):
     latency_cycles: Size
     bytes_per_cycle: Rate = 128
     reserved_kb: Size = 0  # holds no data of the kernel's
+    replay_cycles: Cycles = 0  # of the data stage, for each line that a load has had to wait for
+    merge_cycles: Size = 0  # in which a warp's next store can join its last, to the same few lines
     tag_banks: Literal[1, 2, 4] = 4  # each looks up a line a cycle
     holds_shared: bool = False
     caches_global: bool = True
@@ -129,8 +131,9 @@ class L2(Section):
     bytes_per_cycle: Rate  # the whole GPU's
     write_bytes_per_cycle: Rate = 1e9  # where stores get less than that
     merged_cost: Share = 1  # in bandwidth, of a read that repeats one which is still in flight
-    requests_per_cycle: Rate = 1e9  # however few sectors each has
-    write_header_bytes: Size = 0  # what a store of less than a whole line costs beyond its sectors
+    requests_per_cycle: Rate = 1e9  # look-ups; a request that goes on to the other partition makes two
+    write_header_bytes: Size = 0  # what a store that leaves a sector incomplete costs beyond its sectors
+    incomplete_share: Share = 1  # as below, for lines with a sector that is partly written and never read
     dirty_share: Share = 1  # of its lines that may wait to be written back
     sm_bytes_per_cycle: Rate = 64
     sm_write_bytes_per_cycle: Rate = 64

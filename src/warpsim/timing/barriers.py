@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from warpsim.timing.candidates import wait_until
 from warpsim.timing.compiled import inlined
 from warpsim.timing.script import WAIT_WORDS
 from warpsim.timing.state import BARRIERS, EFFECT_HISTORY, MAX_BLOCKS, NEVER, Gpu, Sm, Warp
@@ -32,7 +33,7 @@ def release_barriers(gpu: Gpu, sm: Sm, slot: int, now: int, regardless: bool) ->
                     warp.at_barrier = False
                     ready, sub_core = max(released, warp.own_ready_at), sm.sub_cores[warp.scheduler]
                     gpu.tallies[warp.instruction].stalls[Stall.BARRIER] += ready - warp.own_ready_at
-                    sub_core.candidates[warp.seat].ready_at = ready
+                    wait_until(sub_core, warp.seat, ready)
                     sub_core.next_visit = min(sub_core.next_visit, ready)
                     gpu.chip[0].horizon = max(gpu.chip[0].horizon, ready)
 
@@ -67,6 +68,7 @@ def sources_done_at(gpu: Gpu, warp: Warp) -> int:
 def pass_waits(gpu: Gpu, warp: Warp) -> None:
     while gpu.scripts[warp.wait] == warp.position:
         warp.wait += WAIT_WORDS
+    warp.wait_position = gpu.scripts[warp.wait]
 
 
 @inlined

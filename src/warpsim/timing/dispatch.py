@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from warpsim.timing.candidates import wait_until
 from warpsim.timing.compiled import inlined
 from warpsim.timing.script import HEADER_WORDS, WARP_WORDS
-from warpsim.timing.state import BARRIERS, COUNTERS, MAX_BLOCKS, Gpu, Sm, occupy
+from warpsim.timing.state import BARRIERS, COUNTERS, MAX_BLOCKS, NEVER, Gpu, Sm, occupy
 from warpsim.timing.steps import Stall
 from warpsim.timing.warps import go_on, join
 
@@ -76,11 +77,13 @@ def _start_block(gpu: Gpu, sm: Sm, slot: int, start: int) -> None:
         warp.alive, warp.block, warp.scheduler = True, slot, (index + rotation) % parameters.scheduler.count
         warp.position, warp.instruction, warp.left_in_run, warp.repeats_left = -1, -2, 0, 0
         warp.parked_lanes, warp.effect_count, warp.stores_done_at, warp.copies_done_at = 0, 0, 0, 0
-        warp.miss_returned_at = 0
+        warp.miss_returned_at, warp.store_sent_at, warp.wait_position = 0, -NEVER, gpu.scripts[warp.wait]
         for counter in range(COUNTERS):
             warp.counter_clear_at[counter] = warp.counter_raises[counter] = 0
         first_issue = start + int(member * parameters.dispatch.sm_warp_interval_cycles)
         join(gpu, sm, index)
-        go_on(gpu, sm, warp, first_issue - 1, first_issue, 0, Stall.WAIT.value)
-        sub_core = sm.sub_cores[warp.scheduler]
-        sub_core.next_visit = min(sub_core.next_visit, first_issue)
+        ready_at = go_on(gpu, sm, warp, first_issue - 1, first_issue, 0, Stall.WAIT.value)
+        if warp.alive:
+            sub_core = sm.sub_cores[warp.scheduler]
+            wait_until(sub_core, warp.seat, ready_at)
+            sub_core.next_visit = min(sub_core.next_visit, ready_at)

@@ -54,7 +54,7 @@ def read_dram(parameters: Parameters, chip: Chip, line: int, sectors: int, now: 
     mean = (dram.read_queue_cycles * (1 - writes) + dram.copy_queue_cycles * writes) * load / (1 - load)
     # A request waits in its memory partition and then in its bank, and shares each wait with its neighbours.
     luck = -math.log(_uniform(line >> _BANK_SHIFT, 1) * _uniform(line >> _PARTITION_SHIFT, 2)) / 2
-    return max(now, start) + dram.latency_cycles + luck * mean + _refresh_wait(dram, line, now)
+    return max(now + luck * mean, start) + dram.latency_cycles + _refresh_wait(dram, line, now)
 
 
 @inlined

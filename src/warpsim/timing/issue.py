@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from warpsim.timing.barriers import arrive, note_effect, pass_waits, sources_done_at
 from warpsim.timing.bits import bit_count
+from warpsim.timing.candidates import leave_gate
 from warpsim.timing.compiled import inlined
 from warpsim.timing.fetch import constant_ready_at
 from warpsim.timing.load_store import NO_REQUEST, issue_memory, next_request
@@ -11,7 +12,7 @@ from warpsim.timing.pipes import take_pipe
 from warpsim.timing.register_banks import read_operands
 from warpsim.timing.scoreboard import note_results
 from warpsim.timing.script import WORD_MASK, passes_of
-from warpsim.timing.state import BARRIERS, NEVER, Candidate, Code, Gpu, Sm, SubCore, Warp, occupy
+from warpsim.timing.state import BARRIERS, NEVER, Code, Gpu, Sm, SubCore, Warp, occupy
 from warpsim.timing.steps import Kind, Stall
 from warpsim.timing.warps import go_on
 
@@ -20,22 +21,23 @@ _SOURCE_READ_CYCLES = 4
 
 
 @inlined
-def issue(gpu: Gpu, sm: Sm, sub_core: SubCore, candidate: Candidate, now: int) -> None:
-    parameters, chip, warp = gpu.parameters[0], gpu.chip[0], sm.warps[candidate.warp]
+def issue(gpu: Gpu, sm: Sm, sub_core: SubCore, warp: Warp, now: int) -> int:
+    """Returns when the warp is ready again; NEVER if it has ended or stands at a barrier."""
+    parameters, chip, candidate = gpu.parameters[0], gpu.chip[0], sub_core.candidates[warp.seat]
     code, tally = gpu.code[warp.instruction], gpu.tallies[warp.instruction]
-    tally.stalls[code.throttle_reason] += candidate.throttled
-    tally.stalls[Stall.DISPATCH_STALL] += candidate.undispatched
-    tally.stalls[Stall.NOT_SELECTED] += max(0, now - candidate.ready_at - candidate.throttled - candidate.undispatched)
-    candidate.throttled = candidate.undispatched = 0
+    throttled, undispatched = leave_gate(sub_core, warp.seat)
+    tally.stalls[code.throttle_reason] += throttled
+    tally.stalls[Stall.DISPATCH_STALL] += undispatched
+    tally.stalls[Stall.NOT_SELECTED] += max(0, now - candidate.ready_at - throttled - undispatched)
 
-    if gpu.scripts[warp.wait] == warp.position:
+    if warp.wait_position == warp.position:
         landed = sources_done_at(gpu, warp)
         if landed > now and (landed != NEVER or now <= chip.horizon + _POLL_CYCLES * 64):
             candidate.ready_at = now + _POLL_CYCLES if landed == NEVER else landed
             tally.stalls[Stall.LONG_SCOREBOARD] += candidate.ready_at - now
             if landed != NEVER:
                 chip.horizon = max(chip.horizon, landed)
-            return
+            return candidate.ready_at
         pass_waits(gpu, warp)
 
     if sm.index == 0 and chip.logged < gpu.log.size:
@@ -58,7 +60,7 @@ def issue(gpu: Gpu, sm: Sm, sub_core: SubCore, candidate: Candidate, now: int) -
     else:
         request = NO_REQUEST if code.kind <= Kind.BRANCH else next_request(gpu, warp)
         passes = max(1, passes_of(gpu.scripts[request])) if request != NO_REQUEST else 1
-        start = take_pipe(parameters, sm, warp.scheduler, candidate, code, passes, now)
+        start = take_pipe(parameters, sm, warp.scheduler, sub_core.gates[code.gate], code, passes, now)
         sources_read_at, done_at = start + _SOURCE_READ_CYCLES, start + code.latency
         if code.kind > Kind.BRANCH:
             done_at, held_until, held_reason = _issue_special(gpu, sm, warp, code, request, start, done_at)
@@ -71,7 +73,7 @@ def issue(gpu: Gpu, sm: Sm, sub_core: SubCore, candidate: Candidate, now: int) -
         tally.stalls[Stall.SELECTED] += 1
         chip.issued += 1
         note_results(parameters, warp, code, sources_read_at, done_at)
-    go_on(gpu, sm, warp, now, now + code.stall, held_until, held_reason)
+    return go_on(gpu, sm, warp, now, now + code.stall, held_until, held_reason)
 
 
 @inlined

@@ -9,10 +9,9 @@ slice's start: otherwise the SM that goes last would wait for requests that come
 
 from __future__ import annotations
 
-from warpsim.timing.bits import bit_count, scramble, touched_sectors, whole_sectors
-from warpsim.timing.compiled import Array, inlined
+from warpsim.timing.bits import bit_count, scramble, touched_sectors, whole_sectors, words_of
+from warpsim.timing.compiled import Array, inlined, widen
 from warpsim.timing.dram import burst_sectors, read_dram, write_dram
-from warpsim.timing.script import WORD_MASK
 from warpsim.timing.state import NEVER, OPEN_READS, SECTOR_BYTES, WAYS, CacheSet, Chip, Gpu, Parameters, occupy
 from warpsim.timing.steps import Kind
 from warpsim.timing.tags import ABSENT, assign_way, find_way, oldest_way, set_of, touch_way
@@ -28,7 +27,8 @@ def home_of(l2: Array, line: int) -> int:
 
 @inlined
 def request_bytes(parameters: Parameters, kind: int, words: int) -> int:
-    header = parameters.l2.write_header_bytes if kind == Kind.STORE and words != WORD_MASK else 0
+    incomplete = kind == Kind.STORE and whole_sectors(words) != touched_sectors(words)
+    header = parameters.l2.write_header_bytes if incomplete else 0
     return bit_count(touched_sectors(words)) * SECTOR_BYTES + header
 
 
@@ -60,6 +60,8 @@ def access_l2(gpu: Gpu, side: int, kind: int, line: int, words: int, now: float,
             return max(ready, float(copies.ready_at[copy]))
         chip.l2_misses += bit_count(wanted)
         chip.l2_sectors += bit_count(wanted if wanted else sectors) * simulated
+    if side != home and simulated:
+        _look_up(parameters, chip)
 
     ways = gpu.l2[home, index]
     way = _hold_line(parameters, chip, ways, line)
@@ -110,9 +112,11 @@ def _write_back(parameters: Parameters, chip: Chip, ways: CacheSet, way: int) ->
 
 @inlined
 def _limit_dirty_lines(parameters: Parameters, chip: Chip, ways: CacheSet, index: int) -> None:
-    dirty, oldest = 0, NEVER
+    dirty, oldest = 0.0, NEVER
+    incomplete_weight = max(1.0, parameters.l2.dirty_share / parameters.l2.incomplete_share)
     for way in range(WAYS):
-        dirty += ways.written[way] != 0
+        written = widen(ways.written[way])
+        dirty += incomplete_weight if written & ~words_of(widen(ways.valid[way])) else written != 0
         oldest = min(oldest, ways.used_at[way] * WAYS + way if ways.written[way] else NEVER)
     # Sets round the limit up or down in turn, so that it holds on average.
     if dirty and dirty + 1 > parameters.l2.dirty_share * WAYS + (index >> 3) % 8 / 8:
@@ -138,10 +142,15 @@ def _take_bandwidth(parameters: Parameters, chip: Chip, kind: int, words: int, m
     rate = min(l2.bytes_per_cycle, l2.write_bytes_per_cycle) if kind == Kind.STORE else l2.bytes_per_cycle
     if merges:
         rate /= l2.merged_cost
-    looked_up = occupy(chip.l2_tags, chip.now, parameters.weight / l2.requests_per_cycle)
-    if kind == Kind.ATOMIC:
-        return looked_up
-    return max(looked_up, occupy(chip.l2, chip.now, parameters.weight * size / rate))
+    taken = _look_up(parameters, chip)
+    if kind != Kind.ATOMIC:
+        taken = max(taken, occupy(chip.l2, chip.now, parameters.weight * size / rate))
+    return taken - parameters.l2_slack_cycles
+
+
+@inlined
+def _look_up(parameters: Parameters, chip: Chip) -> float:
+    return occupy(chip.l2_tags, chip.now, parameters.weight / parameters.l2.requests_per_cycle)
 
 
 @inlined

@@ -90,7 +90,7 @@ def _access(gpu: Gpu, sm: Sm, warp: Warp, code: Code, tally: Tally, at: int, now
     block.requests_done += 1
     cached = parameters.l1.caches_global or space_of(description) == Space.LOCAL
     cached &= parameters.has_l1 and not code.bypasses_l1
-    return access_lines(gpu, sm, code, tally, at + 1, lines_of(description), cached, now)
+    return access_lines(gpu, sm, warp, code, tally, at + 1, lines_of(description), cached, now)
 
 
 @inlined

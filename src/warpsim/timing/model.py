@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import numpy as np
+
 from warpsim.errors import UnsupportedError, UsageError
 from warpsim.machines.schema import Machine
 from warpsim.machines.units import Operation
@@ -114,7 +116,13 @@ class Model:
                     row[name][: len(value)] = value
                 else:
                     row[name] = value
+        table["gate"] = np.unique(table["pipes"], axis=0, return_inverse=True)[1]
         return table[[distinct[step] for step in self.steps]]
+
+    @cached_property
+    def gate_pipes(self) -> Array:
+        """[scheduler, gate, choice]"""
+        return self.parameters["pipe_of"][0][:, np.unique(self.code["pipes"], axis=0)]
 
     def _fields(self, step: Step) -> dict[str, object]:
         reads, writes = step.reads[: state.MAX_READS], step.writes[: state.MAX_WRITES]
@@ -193,6 +201,7 @@ class Model:
             "also_holds": self.pipe_numbers.get(operation.also_holds or "", 0),
             "latency": operation.latency_cycles,
             "repeats": operation.instructions,
+            "freezes": not machine.pipes[names[0]].queue_depth,
             "throttle_reason": Stall.MIO_THROTTLE if machine.pipes[names[0]].queue_depth else Stall.MATH_PIPE_THROTTLE,
             "result_reason": reasons.get(step.kind, Stall.SHORT_SCOREBOARD if waits_on_counter else Stall.WAIT),
             **(self._product_fields(step.product, operation) if step.product else {}),
@@ -229,7 +238,7 @@ class Model:
 def _check_capacity(machine: Machine) -> None:
     load_store = machine.load_store
     for what, value, most in (
-        ("limits.warps", machine.limits.warps, state.MAX_WARPS),
+        ("limits.warps", machine.limits.warps, min(state.MAX_WARPS, state.MAX_SEATS * machine.scheduler.count)),
         ("scheduler.count", machine.scheduler.count, state.MAX_SCHEDULERS),
         ("the number of pipes", len(machine.pipes), state.MAX_PIPES - FIRST_PIPE),
         ("the pipes of one operation", max(len(each.pipes) for each in machine.operations.values()), PIPE_CHOICES),

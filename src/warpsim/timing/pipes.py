@@ -3,24 +3,22 @@
 from __future__ import annotations
 
 from warpsim.timing.compiled import inlined
-from warpsim.timing.state import PIPE_CHOICES, Candidate, Code, Parameters, Sm, occupy
+from warpsim.timing.state import PIPE_CHOICES, Code, Gate, Parameters, Sm, occupy
 
 
 @inlined
-def pipes_open_at(sm: Sm, candidate: Candidate) -> int:
-    open_at, pipes = sm.pipe_open_at, candidate.pipes
+def pipes_open_at(sm: Sm, gate: Gate) -> int:
+    open_at, pipes = sm.pipe_open_at, gate.pipes
     return int(min(open_at[pipes[0]], open_at[pipes[1]], open_at[pipes[2]]))
 
 
 @inlined
-def take_pipe(
-    parameters: Parameters, sm: Sm, scheduler: int, candidate: Candidate, code: Code, passes: int, now: int
-) -> int:
+def take_pipe(parameters: Parameters, sm: Sm, scheduler: int, gate: Gate, code: Code, passes: int, now: int) -> int:
     """Take the first pipe that is open. Returns when the last pass starts."""
     choice = 0
-    while choice < PIPE_CHOICES - 1 and sm.pipe_open_at[candidate.pipes[choice]] > now:
+    while choice < PIPE_CHOICES - 1 and sm.pipe_open_at[gate.pipes[choice]] > now:
         choice += 1
-    index, cycles = candidate.pipes[choice], code.pipe_cycles[choice]
+    index, cycles = gate.pipes[choice], code.pipe_cycles[choice]
     pipe = sm.pipes[index]
     start = occupy(pipe, now, cycles * passes) + cycles * (passes - 1)
     # A pipe is open if it can start the instruction before the scheduler's next issue.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from warpsim.timing.bits import lowest_bit
 from warpsim.timing.compiled import inlined
 from warpsim.timing.state import OPERAND_SLOTS, Code, Gpu, Parameters, Sm, SubCore
 from warpsim.timing.steps import Stall
@@ -31,8 +32,10 @@ def read_operands(parameters: Parameters, sub_core: SubCore, warp: int, code: Co
 def freeze_stall_counts(gpu: Gpu, sm: Sm, sub_core: SubCore, now: int) -> None:
     """While the banks hold an instruction up, the pipeline stands still, and so do the counts that guard it."""
     frozen = sub_core.open_at - now - 1
-    for seat in range(sub_core.warp_count if frozen > 0 else 0):
-        candidate = sub_core.candidates[seat]
+    waiting = sub_core.waiting if frozen > 0 else 0
+    while waiting:
+        candidate = sub_core.candidates[lowest_bit(waiting)]
+        waiting &= waiting - 1
         if candidate.stalled_until > now + 1:
             candidate.stalled_until += frozen
             if candidate.stalled_until > candidate.ready_at:

@@ -17,6 +17,9 @@ from warpsim.timing.model import Model
 from warpsim.timing.state import LINE_BYTES, MAX_PIPES, NEVER, WAYS, Gpu
 
 _SCRIPT_BATCH_WORDS = 1 << 21
+# A simulated SM pays the L2 for all that it stands for at once, but they do not all send their bursts at one moment:
+# the queue may run this far ahead before anything waits for it.
+_OUT_OF_STEP_CYCLES = 512
 _LONGEST_CALL = 500_000  # instructions; Python sees Ctrl-C between calls
 
 
@@ -89,7 +92,14 @@ class Simulation:
         gpu, chip = self._gpu, self._gpu.chip[0]
         ended = chip["next_block"] == gpu.block_ids.size and not chip["resident_blocks"]
         cycles = (
-            max(gpu.sms["finished_at"].max(), chip["stores_done_at"], chip["block_ends"]["free_at"], 1)
+            max(
+                gpu.sms["finished_at"].max(),
+                chip["stores_done_at"],
+                chip["l2"]["free_at"],
+                chip["l2_tags"]["free_at"],
+                chip["block_ends"]["free_at"],
+                1,
+            )
             if ended
             else self.now
         )
@@ -151,9 +161,11 @@ def _empty_gpu(model: Model, workload: Workload, log_size: int) -> Gpu:
     sm_count, block_count, l2 = workload.sm_count, workload.blocks.size, model.machine.l2
     parameters = model.parameters.copy()
     parameters["weight"], parameters["position_limit"] = workload.weight, workload.position_limit
+    parameters["l2_slack_cycles"] = _OUT_OF_STEP_CYCLES * (1 - 1 / workload.weight)
     sms = records(state.Sm, sm_count)
     sms["index"] = range(sm_count)
-    sms["sub_cores"]["next_visit"] = NEVER
+    sms["sub_cores"]["next_visit"] = sms["sub_cores"]["next_wake"] = NEVER
+    sms["sub_cores"]["gates"]["pipes"][:, :, : model.gate_pipes.shape[1]] = model.gate_pipes
     partitions, partition_bytes = (l2.partitions, l2.size_kb * 1024 // l2.partitions) if l2 else (1, 0)
     starts = workload.follower_starts
     return Gpu(

@@ -14,12 +14,14 @@ NEVER = 1 << 62
 AGE_SHIFT = 32  # a priority is its block's age above the time of its warp's last yield
 MAX_WARPS, MAX_BLOCKS, MAX_SCHEDULERS, MAX_PIPES, MAX_BANKS = 128, 128, 16, 24, 8
 MAX_QUEUE, MAX_MISSES, MAX_SMS, MAX_CACHE_KB = 64, 4096, 2048, 1 << 21
+MAX_SEATS = MAX_GATES = 64  # the bits of a mask
 PIPE_CHOICES, OPERAND_SLOTS, MAX_READS, MAX_WRITES = 3, 3, 16, 8
 COUNTERS, COUNTER_HISTORY, EFFECT_HISTORY, BARRIERS = 8, 16, 16, 16
 WAYS = 16
 OPEN_READS = 1 << 14
 LINE_BYTES, SECTOR_BYTES = 128, 32
 ATOMIC_UNITS = 1024
+MERGING_LINES = 4
 
 # The two load/store queues of a scheduler block issue as a busy pipe does, so they come first among its pipes.
 SHARED_QUEUE, GLOBAL_QUEUE, FIRST_PIPE = 0, 1, 2
@@ -74,6 +76,7 @@ class Parameters:
     resident_blocks: int
     stack_lines: int  # of one warp
     position_limit: int  # warps stop here
+    l2_slack_cycles: float
     weight: float  # the blocks of the launch that each simulated one stands for
     pipe_of: Annotated[Array, np.int16, MAX_SCHEDULERS, MAX_PIPES]  # schedulers that share a pipe get the same one
     pipe_backlog: Annotated[Array, int, MAX_PIPES]  # instructions that can queue in front of it
@@ -83,6 +86,7 @@ class Code:
     """A `Step` on one machine."""
 
     kind: int
+    gate: int
     stall: int
     wait_mask: int
     write_counter: int
@@ -101,6 +105,7 @@ class Code:
     adds_floats: bool
     swaps: bool
     yields: bool
+    freezes: bool
     counter: int
     threshold: int
     shared_cycles: float
@@ -141,6 +146,7 @@ class Warp:
     run: int  # cursors into its block's script
     request: int
     wait: int
+    wait_position: int  # the one under that cursor
     repeats_left: int
     scheduler: int
     seat: int  # among its scheduler's candidates
@@ -155,6 +161,9 @@ class Warp:
     stores_done_at: int
     copies_done_at: int
     miss_returned_at: float
+    store_sent_at: float
+    store_lines: Annotated[Array, int, MERGING_LINES]  # of its last store
+    store_sectors: Annotated[Array, int, MERGING_LINES]
     counter_clear_at: Annotated[Array, int, COUNTERS]
     counter_reason: Annotated[Array, np.int8, COUNTERS]
     counter_raises: Annotated[Array, int, COUNTERS]
@@ -167,30 +176,41 @@ class Warp:
 
 
 class Candidate:
-    """The part of a warp that its scheduler looks at every cycle."""
+    """The part of a warp that its scheduler looks at."""
 
     ready_at: int
     stalled_until: int  # by its stall count
-    throttled: int  # cycles since then in which its pipes were full
-    undispatched: int  # and those in which its scheduler could issue nothing
     priority: int  # the lowest goes first
     warp: int
-    pipes: Annotated[Array, np.int16, PIPE_CHOICES]
+    gate: int
+    throttled_before: int  # its gate's counts when it got there
+    undispatched_before: int
+
+
+class Gate:
+    warps: int  # a mask of seats
+    throttled: int  # cycles in which its pipes were full
+    undispatched: int  # other cycles in which the scheduler could issue nothing
+    pipes: Annotated[Array, np.uint16, PIPE_CHOICES]
 
 
 class SubCore:
     next_visit: int
+    next_wake: int
     last_visit: int
     last_issue: int
-    last_warp: int
+    last_seat: int
     open_at: int  # the register banks can take another instruction
-    warp_count: int
+    seated: int  # masks of seats
+    waiting: int
+    used_gates: int
     load_store: Server
     bank_free_at: Annotated[Array, float, MAX_BANKS]
     reuse_cache: Annotated[Array, int, OPERAND_SLOTS, MAX_BANKS]
     queue_counts: Annotated[Array, int, FIRST_PIPE]
     queue_departures: Annotated[Array, int, FIRST_PIPE, MAX_QUEUE]
-    candidates: Annotated[Array, Candidate, MAX_WARPS]
+    gates: Annotated[Array, Gate, MAX_GATES]
+    candidates: Annotated[Array, Candidate, MAX_SEATS]
 
 
 class Block:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from warpsim.timing.barriers import arrive, release_barriers
+from warpsim.timing.bits import lowest_bit
 from warpsim.timing.compiled import inlined
 from warpsim.timing.fetch import INSTRUCTIONS_PER_LINE, constant_ready_at, instruction_ready_at
 from warpsim.timing.followers import replay_followers
 from warpsim.timing.scoreboard import operands_ready_at
 from warpsim.timing.script import RUN_WORDS, WORD_MASK
-from warpsim.timing.state import AGE_SHIFT, NEVER, PIPE_CHOICES, WHOLE, Gpu, Sm, Tally, Warp, occupy
+from warpsim.timing.state import AGE_SHIFT, NEVER, WHOLE, Gpu, Sm, Tally, Warp, occupy
 from warpsim.timing.steps import Kind, Stall
 
 
@@ -16,10 +17,10 @@ from warpsim.timing.steps import Kind, Stall
 def join(gpu: Gpu, sm: Sm, index: int) -> None:
     warp = sm.warps[index]
     sub_core = sm.sub_cores[warp.scheduler]
-    warp.seat = sub_core.warp_count
-    sub_core.warp_count += 1
+    warp.seat = lowest_bit(~sub_core.seated)
+    sub_core.seated |= 1 << warp.seat
     candidate = sub_core.candidates[warp.seat]
-    candidate.warp, candidate.throttled, candidate.undispatched = index, 0, 0
+    candidate.warp = index
     parameters, age = gpu.parameters[0], sm.blocks[warp.block].ordinal
     candidate.priority = 0 if parameters.round_robin else (-age if parameters.youngest_first else age) << AGE_SHIFT
 
@@ -33,15 +34,15 @@ def _delay(tally: Tally, ready: int, until: int, reason: int) -> int:
 
 
 @inlined
-def go_on(gpu: Gpu, sm: Sm, warp: Warp, now: int, stalled_until: int, held_until: int, held_reason: int) -> None:
-    """Move to the next instruction and work out when it can issue, giving each cycle until then its reason."""
+def go_on(gpu: Gpu, sm: Sm, warp: Warp, now: int, stalled_until: int, held_until: int, held_reason: int) -> int:
+    """Move to the next instruction and return when it can issue, giving each cycle until then its reason."""
     parameters = gpu.parameters[0]
     jumped = False
     if warp.repeats_left == 0:
         warp.position += 1
         if warp.position == parameters.position_limit or not (warp.left_in_run or gpu.scripts[warp.run]):
             _leave(gpu, sm, warp, now)
-            return
+            return NEVER
         if warp.left_in_run:
             warp.instruction += 1
         else:
@@ -68,22 +69,20 @@ def go_on(gpu: Gpu, sm: Sm, warp: Warp, now: int, stalled_until: int, held_until
         ready = now  # it can pair with the instruction before it
 
     candidate = sm.sub_cores[warp.scheduler].candidates[warp.seat]
-    candidate.ready_at, candidate.stalled_until = ready, stalled_until
-    for choice in range(PIPE_CHOICES):
-        candidate.pipes[choice] = parameters.pipe_of[warp.scheduler, code.pipes[choice]]
+    candidate.ready_at, candidate.stalled_until, candidate.gate = ready, stalled_until, code.gate
     gpu.chip[0].horizon = max(gpu.chip[0].horizon, ready)
     if warp.parked_lanes & warp.lanes:
-        warp.parked_lanes, warp.at_barrier, warp.own_ready_at, candidate.ready_at = 0, True, max(ready, now + 1), NEVER
+        warp.parked_lanes, warp.at_barrier, warp.own_ready_at = 0, True, max(ready, now + 1)
         arrive(gpu, sm, warp, now)
+        return NEVER
+    return ready
 
 
 @inlined
 def _leave(gpu: Gpu, sm: Sm, warp: Warp, now: int) -> None:
     chip, sub_core, block = gpu.chip[0], sm.sub_cores[warp.scheduler], sm.blocks[warp.block]
     warp.alive = False
-    sub_core.warp_count -= 1
-    sub_core.candidates[warp.seat] = sub_core.candidates[sub_core.warp_count]
-    sm.warps[sub_core.candidates[warp.seat].warp].seat = warp.seat
+    sub_core.seated &= ~(1 << warp.seat)
     drained = _delay(gpu.tallies[warp.instruction], now + 1, warp.queued_until, Stall.DRAIN.value)
     block.free_at = max(block.free_at, drained)
     block.live_warps -= 1
