@@ -49,7 +49,7 @@ def test_thin_blocks_and_divergence_match_the_recording(recorded_us):
     for size in (1, 32, 256):
         assert sizes[f"blocks_of_{size}_us"] == pytest.approx(recorded_us[f"block_of_{size}"], rel=0.15)
     for ways in (1, 2, 4):
-        assert paths[f"{ways}_way_us"] == pytest.approx(recorded_us[f"diverge_{ways}"], rel=0.2)
+        assert paths[f"{ways}_way_us"] == pytest.approx(recorded_us[f"diverge_{ways}"], rel=0.15)
 
 
 def test_a_cpu_loses_less_to_divergence_and_runs_no_kernel():
@@ -67,7 +67,7 @@ def test_sines_match_the_recording(recorded_us):
         "sine_fp32_huge": fp32["huge_angles_us"],
         "sine_fp64": fp64["small_angles_us"],
     }
-    assert predicted == pytest.approx({name: recorded_us[name] for name in predicted}, rel=0.2)
+    assert predicted == pytest.approx({name: recorded_us[name] for name in predicted}, rel=0.15)
 
 
 def test_a_copy_on_the_gtx_480_gets_the_bandwidth_that_clpeak_measured():

@@ -37,7 +37,7 @@ CLPEAK = {
     "GTX_1080": _card("gtx1080", 20, 1899, 320.3),
 }
 _PRINTED_CLOCK_HOLDS = {"GTX-480", "Tesla-K20c", "GTX_480", "GT_630", "K40c"}
-_ELEMENTS = 1 << 25
+_ELEMENTS = 1 << 22  # an eighth of theirs, and still far beyond these cards' caches
 
 
 def mixbench(folder: Path) -> Iterator[Point]:
@@ -46,7 +46,7 @@ def mixbench(folder: Path) -> Iterator[Point]:
         table = rows(next((folder / "mixbench").glob(f"ro_{card}*")))
         for column, kind in enumerate(TYPES):
             if kind != "double" or card in _PRINTED_CLOCK_HOLDS:
-                for row in (nearest(table, 0, steps) for steps in (0, 16, 32, 256)):
+                for row in (nearest(table, 0, steps) for steps in (0, 32, 256)):
                     steps = int(row[0])
                     yield Point(
                         card, f"{kind} x {steps}", row[3 + 4 * column], partial(_intensity, machine, kind, steps)
@@ -69,7 +69,7 @@ def clpeak(folder: Path) -> Iterator[Point]:
 
 def _intensity(machine: warpsim.Machine, kind: str, steps: int) -> float:
     args = [np.zeros(_ELEMENTS, TYPES[kind]), 0]
-    report = kernels()[f"intensity<{kind}, {steps}>"].profile(4096, 256, args, gpu=machine)
+    report = kernels()[f"intensity<{kind}, {steps}>"].profile(_ELEMENTS // 8192, 256, args, gpu=machine)
     return _ELEMENTS * (2 * steps + 1) / report.time_us / 1000
 
 

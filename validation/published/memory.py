@@ -26,7 +26,7 @@ INDEX_CHASES = {
     "5090": "rtx5090",
 }
 STREAMS = {"init": 8, "read": 8, "scale": 16, "triad": 32}  # bytes counted for a thread, in the order of the columns
-_STREAM_LENGTH = 1 << 26
+_STREAM_WAVES, _STREAM_THREADS = 24, 12_288  # the fewest that pass through a block's place
 _LINE_BYTES = 128
 
 
@@ -50,7 +50,7 @@ def stream(folder: Path) -> Iterator[Point]:
     """GB/s."""
     for card, machine in CARDS.items():
         table = [row for row in rows(folder / "gpu-benches" / "gpu-stream" / f"{card}.txt") if row[2] == 2]
-        for row in (nearest(table, 0, threads) for threads in (64, 192, 384, 1024)):
+        for row in (nearest(table, 0, threads) for threads in (64, 256, 1024)):
             for kernel, measured in zip(STREAMS, row[4:], strict=False):
                 threads = int(row[0])
                 yield Point(card, f"{kernel}, 2 x {threads}", measured, partial(_stream, machine, kernel, threads))
@@ -77,9 +77,9 @@ def strides(folder: Path) -> Iterator[Point]:
 
 
 def _sizes_kb(machine: warpsim.Machine) -> list[float]:
-    """Well inside the L1, past it, either side of half of the L2, and past that."""
+    """Well inside the L1, past it, past half of the L2 (which a partitioned one notices), and past that."""
     assert machine.l2
-    return [32, 400, *(share * machine.l2.size_kb for share in (0.35, 0.75, 2))]
+    return [32, 400, *(share * machine.l2.size_kb for share in (0.75, 1.5))]
 
 
 def _chase(machine: warpsim.Machine, size_kb: float, *, pointers: bool) -> float:
@@ -90,15 +90,17 @@ def _chase(machine: warpsim.Machine, size_kb: float, *, pointers: bool) -> float
     if pointers:
         kernels()["link"].run(-(-lines // 256), 256, [table, lines], gpu=machine)
     kernel = kernels()["chase_pointers" if pointers else "chase_indices"]
-    return cycles_per_repeat(lambda n: kernel.profile(1, 1, [table, n], gpu=machine, exact=True).cycles, lines, 32_000)
+    return cycles_per_repeat(lambda n: kernel.profile(1, 1, [table, n], gpu=machine, exact=True).cycles, lines, 8_000)
 
 
 def _stream(machine: warpsim.Machine, kernel: str, threads: int) -> float:
-    arrays = [np.zeros(_STREAM_LENGTH) for _ in range(4)]
+    """Far shorter than the original, so the launch is left out and the L2 shrunk: it would keep most of the stores."""
+    machine = warpsim.gpu(machine, overrides={"l2.size_kb": 256, "dispatch.launch_us": 0})
     spare = machine.limits.shared_kb[-1] * 1024 * 2 // 5  # room for two blocks, and not for three
-    blocks = _STREAM_LENGTH // threads + 1
-    report = kernels()[kernel].profile(blocks, threads, [*arrays, _STREAM_LENGTH, 0], gpu=machine, shared_bytes=spare)
-    return STREAMS[kernel] * _STREAM_LENGTH / report.time_us / 1000
+    blocks = 2 * machine.sm_count * max(_STREAM_WAVES, _STREAM_THREADS // threads)
+    args = [*(np.zeros(blocks * threads) for _ in range(4)), blocks * threads, 0]
+    report = kernels()[kernel].profile(blocks, threads, args, gpu=machine, shared_bytes=spare)
+    return STREAMS[kernel] * blocks * threads / report.time_us / 1000
 
 
 def _reread(machine: warpsim.Machine, size_kb: int, threads: int) -> float:
