@@ -67,7 +67,7 @@ def test_one_warp_runs_at_its_chains_over_the_latency():
 
 
 def test_groups_on_separate_pipes_keep_their_own_rates():
-    assert mix("t4", [["ffma"], ["sfu"]]).per_clock == pytest.approx({"ffma": 64, "sfu": 16}, rel=0.05)
+    assert mix("t4", [["ffma"], ["dfma"]]).per_clock == pytest.approx({"ffma": 64, "dfma": 2}, rel=0.05)
 
 
 def test_groups_on_one_pipe_share_it_evenly():
