@@ -20,6 +20,19 @@ RECORDING = FOLDER / "h100.json"
 BLOCK = 128
 GRID = LANES // BLOCK
 CHOICE = re.compile(r"<([^<>\s|]*(?:\|[^<>\s|]*)+)>")
+BY_THREAD = f"""
+extern "C" __global__ void NAME(const u64* in, u64* out) {{
+    const int i = blockIdx.x * {BLOCK} + threadIdx.x, lane = threadIdx.x % 32;
+    const u64 A = in[i], B = in[{LANES} + i], C = in[{2 * LANES} + i];
+    CHECKS
+}}"""
+# Operands that a whole block shares make the compiler choose uniform registers and instructions.
+BY_BLOCK = f"""
+extern "C" __global__ void NAME(int first, const __grid_constant__ Words<{3 * BLOCK}> in, u64* out) {{
+    const int i = first + blockIdx.x;
+    const u64 A = in.at[blockIdx.x], B = in.at[{BLOCK} + blockIdx.x], C = in.at[{2 * BLOCK} + blockIdx.x];
+    CHECKS
+}}"""
 
 
 def variants(line):
@@ -47,19 +60,11 @@ class Family:
             checks[text] = f"[&] {{ {text}; }}()" if "return" in text else f"({text})"
         return checks
 
-    @property
-    def kernel(self):
+    def kernel(self, template):
         stores = "\n".join(f"out[{n * LANES} + i] = as<u64>({code});" for n, code in enumerate(self.checks.values()))
-        return f"""
-            #if __CUDA_ARCH__ >= {self.since}0
-            extern "C" __global__ void {self.name}(const u64* in, u64* out) {{
-                const int i = blockIdx.x * {BLOCK} + threadIdx.x, lane = threadIdx.x % 32;
-                const u64 A = in[i], B = in[{LANES} + i], C = in[{2 * LANES} + i];
-                const {self.type} a = as<{self.type}>(A), b = as<{self.type}>(B), c = as<{self.type}>(C);
-                {stores}
-            }}
-            #endif
-        """
+        typed = f"const {self.type} a = as<{self.type}>(A), b = as<{self.type}>(B), c = as<{self.type}>(C);"
+        definition = template.replace("NAME", self.name).replace("CHECKS", f"{typed}\n{stores}")
+        return f"#if __CUDA_ARCH__ >= {self.since}0\n{definition}\n#endif"
 
     def arguments(self):
         """The operands, and room for one row of results a check."""
@@ -72,9 +77,8 @@ class Suite:
     preamble: str
     families: tuple[Family, ...]
 
-    @property
-    def source(self):
-        kernels = [family.kernel for family in self.families]
+    def source(self, template=BY_THREAD):
+        kernels = [family.kernel(template) for family in self.families]
         return "\n".join([(FOLDER / "prelude.cuh").read_text(), self.preamble, *kernels])
 
 

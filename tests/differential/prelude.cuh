@@ -3,6 +3,7 @@ typedef unsigned short u16;
 typedef unsigned int u32;
 typedef unsigned long long u64;
 typedef long long i64;
+template <int count> struct Words { u64 at[count]; };
 
 template <class To, class From> __device__ __forceinline__ To as(From value) {
     To result{};

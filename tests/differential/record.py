@@ -19,7 +19,7 @@ def build(folder):
     from warpsim.toolchain.compiler import compile_cubin
 
     for suite in SUITES:
-        (folder / f"{suite.name}.cubin").write_bytes(compile_cubin(suite.source, 90))
+        (folder / f"{suite.name}.cubin").write_bytes(compile_cubin(suite.source(), 90))
 
 
 def run(folder):

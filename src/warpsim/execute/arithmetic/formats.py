@@ -1,4 +1,4 @@
-"""Floating-point formats from 64 bits down to 8, and the integer types."""
+"""Floating-point formats from 64 bits down to 4, and the integer types."""
 
 from __future__ import annotations
 
@@ -11,7 +11,6 @@ from warpsim.execute.ir.lanes import maximum, minimum
 from warpsim.execute.ir.values import F16, F32, F64, S32, U8, U16, U32, U64, Type, Value, intrinsic, where
 
 INTEGERS = {f"{kind.upper()}{bits}": Type(kind, bits) for kind in "us" for bits in (2, 4, 8, 16, 32, 64)}
-_E4M3_SCALE = 256.0  # its bits are those of a half-precision number this many times smaller
 
 
 class Format(Enum):
@@ -22,6 +21,10 @@ class Format(Enum):
     BF16 = 16, 8, 7
     E5M2 = 8, 5, 2
     E4M3 = 8, 4, 3
+    E3M2 = 6, 3, 2
+    E2M3 = 6, 2, 3
+    E2M1 = 4, 2, 1
+    E8 = 8, 8, 0  # an unsigned power of two
 
     def __init__(self, bits: int, exponent_bits: int, fraction_bits: int) -> None:
         self.bits, self.fraction_bits = bits, fraction_bits
@@ -32,7 +35,12 @@ class Format(Enum):
     def largest(self) -> float:
         if self is Format.E4M3:  # it has no infinity, and uses that exponent for numbers
             return 448.0
-        return math.ldexp(2 - 2.0**-self.fraction_bits, self.bias)
+        return math.ldexp(2 - 2.0**-self.fraction_bits, self.bias + (self.bits < 8))  # nor have these, or NaN
+
+    @property
+    def stride(self) -> int:
+        """The bits that one takes in a register."""
+        return 8 if self.bits == 6 else self.bits
 
 
 def limits(integer: Type) -> tuple[int, int]:
@@ -57,18 +65,23 @@ def decode(bits: Value, format: Format) -> Value:
             return bits.view(F16).to(F32)
         case Format.BF16:
             return (bits.to(U32) << 16).view(F32)
-        case Format.E5M2:
-            return decode(bits.to(U16) << 8, Format.F16)
-        case Format.E4M3:
-            wide = bits.to(U16)
-            number = decode((wide & 0x80) << 8 | (wide & 0x7F) << 7, Format.F16) * _E4M3_SCALE
-            return where(bits & 0x7F == 0x7F, math.nan, number)
+        case Format.E8:
+            return where(bits == 0xFF, math.nan, maximum(bits.to(U32) << 23, 1 << 22).view(F32))
+    # The bits of a small format are those of a half-precision number, scaled by the difference in bias.
+    wide, all_ones = bits.to(U16), (1 << format.bits - 1) - 1
+    half = wide >> format.bits - 1 << 15 | (wide & all_ones) << Format.F16.fraction_bits - format.fraction_bits
+    number = decode(half, Format.F16) * 2.0 ** (Format.F16.bias - format.bias)
+    return where(wide & all_ones == all_ones, math.nan, number) if format is Format.E4M3 else number
 
 
 def encode(value: Value, format: Format, rounding: Rounding = Rounding.RN) -> Value:
     """Round a number to a format, and give its bits. A NaN gets all bits but the sign."""
     if format is Format.F64:
         return value.to(F64).view(U64)
+    if format is Format.E8:
+        magnitude = abs(value).view(U32)
+        goes_up = (magnitude > 1 << 22) & (magnitude << 9 != 0) & is_finite(value)
+        return ((magnitude >> 23) + (goes_up.to(U32) if rounding is Rounding.RP else 0)).to(U8)
     rounds_by_itself = (Format.F32, Format.F16, Format.BF16) if value.type.bits == 32 else (Format.F32,)
     if rounding is not Rounding.RN or format not in rounds_by_itself:
         value = _round(value, format, rounding)
@@ -84,13 +97,10 @@ def _nearest_bits(value: Value, format: Format) -> Value:
         case Format.BF16:
             bits = value.view(U32)
             return (bits + 0x7FFF + (bits >> 16 & 1) >> 16).to(U16)
-        case Format.E5M2:
-            return (_nearest_bits(value, Format.F16) >> 8).to(U8)
-        case Format.E4M3:
-            bits = _nearest_bits(value * (1 / _E4M3_SCALE), Format.F16)
-            return (bits >> 8 & 0x80 | bits >> 7 & 0x7F).to(U8)
-        case _:
+        case Format.F32 | Format.TF32:
             return value.view(U32)
+    half = _nearest_bits(value * 2.0 ** (format.bias - Format.F16.bias), Format.F16)
+    return (half >> 15 << format.bits - 1 | (half & 0x7FFF) >> Format.F16.fraction_bits - format.fraction_bits).to(U8)
 
 
 @routine

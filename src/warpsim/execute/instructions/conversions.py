@@ -18,6 +18,7 @@ from warpsim.execute.ir.values import F32, F64, S32, U8, U16, U32, U64, Type, Va
 from warpsim.execute.operands import Operands
 
 _OFFSETS = {"": 0, "B0": 0, "B1": 8, "B2": 16, "B3": 24, "H0": 0, "H1": 16}
+_FLOATS = ["F16", "BF16", "F32", "F64"]
 _LAYOUTS = ["PACK_AB", "PACK_B", "UNPACK_B", "MERGE_C", "PACK_AB_MERGE_C", "UNPACK_B_MERGE_C"]
 
 
@@ -33,14 +34,18 @@ def _part(op: Operands, i: int) -> Value:
     return op.raw(i) >> offset if offset else op.raw(i)
 
 
+def with_sign(op: Operands, i: int, value: Value) -> Value:
+    """Apply an operand's `|x|` and `-x` to a number made from its raw bits."""
+    value = abs(value) if getattr(op[i], "absolute", False) else value
+    return -value if getattr(op[i], "negated", False) else value
+
+
 def number(op: Operands, i: int, format: Format) -> Value:
     """A source in any floating-point format."""
     if format.bits >= 32:
         value = op.f64(i) if format is Format.F64 else op.f32(i)
     else:
-        value = decode(_part(op, i).to(U16), format)
-        value = abs(value) if getattr(op[i], "absolute", False) else value
-        value = -value if getattr(op[i], "negated", False) else value
+        value = with_sign(op, i, decode(_part(op, i).to(U16), format))
     return flush(value) if op.has("FTZ") and format is not Format.F64 else value
 
 
@@ -54,7 +59,7 @@ def _packed(parts: list[Value], bits: int, above: Value | None = None) -> Value:
     return word
 
 
-@instruction("I2F", "I2FP", "UI2F", "UI2FP", modifiers=[Format, INTEGERS, Rounding])
+@instruction("I2F", "I2FP", "UI2F", "UI2FP", modifiers=[_FLOATS, INTEGERS, Rounding])
 def integer_to_float(op: Operands) -> Value:
     format, type, rounding = op.choice(Format, Format.F32), op.choice(INTEGERS, S32), _rounding(op)
     value = op.read(1, type) if type.bits >= 32 else _part(op, 1).to(type)
@@ -78,7 +83,7 @@ def _to_integer(op: Operands, value: Value, type: Type) -> Value:
     return result if nan == lowest else where(is_nan(value), nan, result)
 
 
-@instruction("F2I", "UF2I", modifiers=[Format, INTEGERS, Rounding, "FTZ", "NTZ"])
+@instruction("F2I", "UF2I", modifiers=[_FLOATS, INTEGERS, Rounding, "FTZ", "NTZ"])
 def float_to_integer(op: Operands) -> Value:
     return _to_integer(op, number(op, 1, op.choice(Format, Format.F32)), op.choice(INTEGERS, S32))
 
@@ -103,13 +108,13 @@ def pack_integers(op: Operands) -> Value:
     return _packed([clamp(value, type) for value in values], type.bits, op.raw(3))
 
 
-@instruction("FRND", "UFRND", modifiers=[Format, Rounding, "FTZ"])
+@instruction("FRND", "UFRND", modifiers=[_FLOATS, Rounding, "FTZ"])
 def round_float(op: Operands) -> Value:
     format = op.choice(Format, Format.F32)
     return encode(round_to_integer(number(op, 1, format), _rounding(op)), format)
 
 
-@instruction("F2F", "UF2F", modifiers=[Format, Rounding, "FTZ"])
+@instruction("F2F", "UF2F", modifiers=[_FLOATS, Rounding, "FTZ"])
 def float_to_float(op: Operands) -> Value:
     """To and from double precision, a NaN keeps its sign and as much of its payload as fits."""
     if len(op.choices(Format)) != 2:
@@ -133,10 +138,10 @@ def pack_floats(op: Operands) -> Value:
     format, source = named + [Format.F16, Format.F32][len(named) :]
     merged = _part(op, -1) if op.has("MERGE_C", "PACK_AB_MERGE_C", "UNPACK_B_MERGE_C") else None
     if op.has("UNPACK_B", "UNPACK_B_MERGE_C"):
-        pair, element = _part(op, 1), U8 if source.bits == 8 else U16
-        values = [decode(bits.to(element), source) for bits in (pair >> source.bits, pair)]
+        pair, element = _part(op, 1), U8 if source.bits <= 8 else U16
+        values = [decode(bits.to(element), source) for bits in (pair >> source.stride, pair)]
     else:
         values = [op.f32(i) for i in ((1, 2) if op.has("PACK_AB", "PACK_AB_MERGE_C") else (1,))]
     values = [rectify(value) if op.has("RELU") else value for value in values]
     values = [keep_finite(value, format) if op.has("SATFINITE") else value for value in values]
-    return _packed([encode(value, format, _rounding(op)) for value in values], format.bits, merged)
+    return _packed([encode(value, format, _rounding(op)) for value in values], format.stride, merged)

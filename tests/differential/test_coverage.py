@@ -1,0 +1,22 @@
+import numpy as np
+import pytest
+
+import warpsim
+from warpsim.execute.definition import definitions
+from warpsim.timing.opcodes import UNITS
+
+from .families import variants
+
+
+def test_whatever_runs_can_be_timed():
+    assert [opcode for opcode in definitions() if opcode not in UNITS and not opcode.startswith("U")] == []
+
+
+def test_an_instruction_without_a_meaning_is_refused_by_name():
+    source = "__global__ void sample(cudaTextureObject_t t, float* out) { *out = tex1D<float>(t, 0.5f); }"
+    with pytest.raises(warpsim.UnsupportedError, match="the instruction TEX"):
+        warpsim.compile(source)["sample"].run(1, 1, [np.uint64(0), np.zeros(1, np.float32)], gpu="h100")
+
+
+def test_choices_multiply():
+    assert variants("<add|mul><|.ftz> a < b") == ["add a < b", "add.ftz a < b", "mul a < b", "mul.ftz a < b"]
