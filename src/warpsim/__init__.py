@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from warpsim.api.module import Module as Module
     from warpsim.api.module import compile as compile
     from warpsim.api.module import load as load
+    from warpsim.hosts.device import Device as Device
+    from warpsim.hosts.device import device as device
     from warpsim.machines.catalog import gpu as gpu
     from warpsim.machines.occupancy import occupancy as occupancy
     from warpsim.machines.schema import Machine as Machine
@@ -23,12 +25,14 @@ __version__ = "0.1.0"
 
 # Each name is imported when it is first used, so that `import warpsim` costs next to nothing.
 _HOMES = {
+    "Device": "hosts.device",
     "Kernel": "api.kernel",
     "Machine": "machines.schema",
     "Module": "api.module",
     "Report": "report.model",
     "Result": "report.model",
     "compile": "api.module",
+    "device": "hosts.device",
     "gpu": "machines.catalog",
     "load": "api.module",
     "mix": "analysis.mix",

@@ -63,7 +63,7 @@ def bind_symbols(program: Program, values: Mapping[str, object]) -> dict[str, ND
             known = ", ".join(name for name in variables if not name.startswith(("$", "__"))) or "none"
             raise UsageError(f"no __constant__ or __device__ variable is called {name!r}; the module has: {known}")
         try:
-            data = _bytes_of(np.array(value) if isinstance(value, np.generic) else _as_array(value))
+            data = _bytes_of(np.array(value) if isinstance(value, np.generic) else as_array(value))
         except UsageError as error:
             raise UsageError(f"symbol {name}: {error}") from None
         if data.size > variable.size:
@@ -80,7 +80,7 @@ def _argument(parameter: Parameter, name: str, value: object) -> Buffer | bytes:
         return _by_value(parameter, np.array(value))
     if isinstance(value, int | float):
         return _number(parameter, value)
-    array = np.frombuffer(value, np.uint8) if isinstance(value, bytes) else _as_array(value)
+    array = np.frombuffer(value, np.uint8) if isinstance(value, bytes) else as_array(value)
     if may_be_pointer:
         data = _bytes_of(array)
         _check_elements(parameter, array.dtype)
@@ -141,7 +141,7 @@ def _same_format(wanted: types.DType, given: types.DType) -> bool:
     return wanted.itemsize == given.itemsize and (wanted.kind == "f") == (given.kind in "fc")
 
 
-def _as_array(value: Any) -> NDArray[Any]:
+def as_array(value: Any) -> NDArray[Any]:
     if isinstance(value, np.ndarray):
         return np.asarray(value)
     if not hasattr(value, "__dlpack__"):
@@ -152,11 +152,15 @@ def _as_array(value: Any) -> NDArray[Any]:
         raise UsageError(f"NumPy cannot take the tensor through DLPack: {error}") from None
 
 
-def _bytes_of(array: NDArray[Any]) -> NDArray[np.uint8]:
+def check_plain(array: NDArray[Any]) -> None:
     if array.dtype.hasobject or array.dtype.kind in "UT":
         raise UsageError(f"an array of {array.dtype} has no meaning on a GPU")
     if array.dtype != array.dtype.newbyteorder("<"):
         raise UsageError("the array is big-endian, and GPUs are little-endian: convert it with .astype()")
+
+
+def _bytes_of(array: NDArray[Any]) -> NDArray[np.uint8]:
+    check_plain(array)
     if not array.flags.c_contiguous:
         if array.flags.f_contiguous:
             raise UsageError("the array is Fortran-ordered: pass its .T for the same memory, or a C-contiguous copy")

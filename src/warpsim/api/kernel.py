@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import dataclasses
 import math
 from collections.abc import Callable, Mapping, Sequence
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from warpsim.api import arguments, read_only
 from warpsim.api.code import Code, Entry
@@ -17,6 +18,9 @@ from warpsim.machines.occupancy import Occupancy, check_launch
 from warpsim.machines.schema import Machine
 from warpsim.report.model import Report, Result, Setup, diagnosed
 from warpsim.sass.program import Program
+
+if TYPE_CHECKING:
+    from warpsim.analysis.replay import Carried
 
 Shape = int | Sequence[int]
 Progress = Callable[[str, float], None]  # a stage, and the fraction of it that is done
@@ -50,7 +54,7 @@ class Kernel:
     ) -> Result:
         """Execute every thread, writing into the arrays."""
         machine = catalog.gpu(gpu)
-        _check_budget(max_instructions)
+        check_settings(max_instructions)
         launch, _ = prepare(self, machine, grid, block, args, shared_bytes, symbols)
         from warpsim.execute.execution import Execution  # loads LLVM, so only once the launch is known to be sound
 
@@ -75,42 +79,65 @@ class Kernel:
     ) -> Report:
         """Predict the launch's time, leaving the arrays as they are."""
         machine = catalog.gpu(gpu)
-        _check_budget(max_instructions)
-        if caches not in ("cold", "warm"):
-            raise UsageError(f'caches must be "cold" or "warm", not {caches!r}')
+        check_settings(max_instructions, caches)
         launch, occupancy = prepare(self, machine, grid, block, args, shared_bytes, symbols)
-        from warpsim.analysis.diagnosis.diagnosis import Diagnosis  # loads Numba
-        from warpsim.analysis.predict import predict
-        from warpsim.api import first_use
-
-        with first_use.announced(progress):
-            prediction = predict(
-                launch,
-                machine,
-                exact=exact,
-                caches=caches,
-                check=check,
-                max_instructions=max_instructions,
-                progress=progress,
-            )
-        report = Report(
-            time_us=prediction.time_us,
-            cycles=prediction.cycles,
-            error_range_us=prediction.error_range_us,
-            executed_share=prediction.executed_share,
-            simulated_share=prediction.simulated_share,
-            setup=_setup(launch, machine),
-            check=bool(check),
-            exact=bool(exact),
+        return report_of(
+            launch,
+            occupancy,
+            machine,
+            check=check,
+            exact=exact,
             caches=caches,
-            occupancy=occupancy,
-            utilisation=prediction.utilisation,
-            stalls=prediction.stalls,
-            metrics=prediction.metrics,
-            provenance=prediction.provenance,
-            notes=prediction.notes,
+            max_instructions=max_instructions,
+            progress=progress,
+            texts=self._code.texts(),
         )
-        return diagnosed(report, Diagnosis(launch, prediction, caches, sources_of(launch.program, self._code.texts())))
+
+
+def report_of(
+    launch: Launch,
+    occupancy: Occupancy,
+    machine: Machine,
+    *,
+    check: bool = False,
+    exact: bool,
+    caches: Caches | Carried,
+    max_instructions: int | None,
+    progress: Progress | None = None,
+    texts: Mapping[str, bytes] | None = None,
+) -> Report:
+    from warpsim.analysis.diagnosis.diagnosis import Diagnosis  # loads Numba
+    from warpsim.analysis.predict import predict
+    from warpsim.api import first_use
+
+    with first_use.announced(progress):
+        prediction = predict(
+            launch,
+            machine,
+            exact=exact,
+            caches=caches,
+            check=check,
+            max_instructions=max_instructions,
+            progress=progress,
+        )
+    report = Report(
+        time_us=prediction.time_us,
+        cycles=prediction.cycles,
+        error_range_us=prediction.error_range_us,
+        executed_share=prediction.executed_share,
+        simulated_share=prediction.simulated_share,
+        setup=_setup(launch, machine),
+        check=bool(check),
+        exact=bool(exact),
+        caches=caches if isinstance(caches, str) else "warm" if caches.before else "cold",
+        occupancy=occupancy,
+        utilisation=prediction.utilisation,
+        stalls=prediction.stalls,
+        metrics=prediction.metrics,
+        provenance=prediction.provenance,
+        notes=prediction.notes,
+    )
+    return diagnosed(report, Diagnosis(launch, prediction, caches, sources_of(launch.program, texts or {})))
 
 
 def program_of(kernel: Kernel, machine: Machine) -> Program:
@@ -127,10 +154,19 @@ def prepare(
     symbols: Mapping[str, object] | None = None,
 ) -> tuple[Launch, Occupancy]:
     """Compile, bind the arguments, and refuse what the GPU would refuse."""
+    program = program_of(kernel, machine)
+    launch, occupancy = unbound_launch(program, machine, grid, block, shared_bytes)
+    values, variables = arguments.bind(program, args), arguments.bind_symbols(program, symbols or {})
+    return dataclasses.replace(launch, arguments=values, symbols=variables), occupancy
+
+
+def unbound_launch(
+    program: Program, machine: Machine, grid: Shape, block: Shape, shared_bytes: int
+) -> tuple[Launch, Occupancy]:
+    """A launch that the GPU would accept, still without its arguments."""
     grid, block = arguments.dimensions("grid", grid), arguments.dimensions("block", block)
     if not arguments.is_count(shared_bytes):
         raise UsageError(f"shared_bytes must be a whole number, 0 or more, not {shared_bytes!r}")
-    program = program_of(kernel, machine)
     occupancy = check_launch(
         machine,
         grid,
@@ -152,16 +188,17 @@ def prepare(
         program=program,
         grid=grid,
         block=block,
-        arguments=arguments.bind(program, args),
+        arguments=(),
         shared_bytes=int(shared_bytes),
         sm_count=machine.sm_count,
         resident_blocks=machine.sm_count * occupancy.blocks_per_sm,
-        symbols=arguments.bind_symbols(program, symbols or {}),
     )
     return launch, occupancy
 
 
-def _check_budget(max_instructions: int | None) -> None:
+def check_settings(max_instructions: int | None, caches: Caches = "cold") -> None:
+    if caches not in ("cold", "warm"):
+        raise UsageError(f'caches must be "cold" or "warm", not {caches!r}')
     if max_instructions is not None and not (arguments.is_count(max_instructions) and 0 < max_instructions < 2**63):
         raise UsageError(f"max_instructions must be a whole number from 1 to 2**63 - 1, not {max_instructions!r}")
 

@@ -16,6 +16,7 @@ import typer
 import warpsim
 from warpsim.cli import calibrate, experiment, gpus, mix, occupancy, profile, run
 from warpsim.cli.exits import Exit, exit_code
+from warpsim.cli.program import TakesPrograms
 
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
@@ -26,8 +27,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.command()(profile.profile)
-app.command()(run.run)
+app.command(cls=TakesPrograms)(profile.profile)
+app.command(cls=TakesPrograms)(run.run)
 app.command()(occupancy.occupancy)
 app.command()(gpus.gpus)
 app.command()(mix.mix)

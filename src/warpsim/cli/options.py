@@ -49,6 +49,12 @@ def machine(gpu: str, overrides: list[str] | None = None) -> Machine:
     return catalog.gpu(gpu, overrides={key: _value(text) for key, text in pairs("--set", overrides).items()})
 
 
+def compiler_flags(
+    defines: list[str] | None, includes: list[Path] | None, compiler_options: list[str] | None
+) -> list[str]:
+    return [*(f"-D{d}" for d in defines or ()), *(f"-I{i}" for i in includes or ()), *(compiler_options or ())]
+
+
 def pairs(option: str, items: list[str] | None) -> dict[str, str]:
     for item in items or ():
         if "=" not in item:

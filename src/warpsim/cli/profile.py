@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from typer import Option
+from typer import Context, Option
 
 from warpsim.cli import options
+from warpsim.cli.program import ProgramRequest
 from warpsim.cli.progress import progress_line
 from warpsim.files import write_output
 
@@ -16,6 +18,7 @@ if TYPE_CHECKING:
 
 
 def profile(
+    context: Context,
     file: options.File = None,
     arguments: options.Arguments = None,
     kernel: options.KernelName = None,
@@ -32,7 +35,9 @@ def profile(
     check: options.Check = False,
     max_instructions: options.MaxInstructions = None,
     exact: Annotated[bool, Option("--exact", help="Simulate every block instead of a sample.")] = False,
-    caches: Annotated[Literal["cold", "warm"], Option(help="The state of the GPU's caches at the start.")] = "cold",
+    caches: Annotated[
+        Literal["cold", "warm"] | None, Option(help="The caches at the start of a launch. A lone kernel's are cold.")
+    ] = None,
     lines: Annotated[bool, Option("--lines", help="Also show what each source line did.")] = False,
     sass: Annotated[bool, Option("--sass", help="Also show what each instruction did.")] = False,
     html: Annotated[Path | None, Option(metavar="FILE", help="Also save the report as one web page.")] = None,
@@ -40,10 +45,22 @@ def profile(
     output: Annotated[Path | None, Option("--output", "-o", help="Also save the report as JSON.")] = None,
     json: options.Json = False,
 ) -> None:
-    """Predict a kernel's time, and say what limits it."""
+    """Predict a kernel's time, and say what limits it; or do so for each kernel of a program: app.cu -- ARGS"""
     from warpsim.cli.request import Request
 
     machine = options.machine(gpu, overrides)
+    if program := ProgramRequest.of(context):
+        program.carry_out(
+            machine,
+            profile=True,
+            check=check,
+            max_instructions=max_instructions,
+            json=json,
+            exact=exact,
+            caches=caches,
+            output=output,
+            details=partial(_text, lines=lines, sass=sass) if lines or sass else None,
+        )
     request = Request(file, arguments, kernel, grid, block, symbols, defines, includes, compiler_options, example)
     with progress_line() as progress:
         progress("compiling", 0)
@@ -57,7 +74,7 @@ def profile(
             symbols=job.symbols,
             check=check,
             exact=exact,
-            caches=caches,
+            caches=caches or "cold",
             max_instructions=max_instructions,
             progress=progress,
         )

@@ -78,8 +78,7 @@ def load_kernel(
     compiler_options: list[str] | None,
     machine: Machine,
 ) -> Kernel:
-    flags = [*(f"-D{d}" for d in defines or ()), *(f"-I{i}" for i in includes or ()), *(compiler_options or ())]
-    module = load(file, options=flags, gpu=machine)
+    module = load(file, options=options.compiler_flags(defines, includes, compiler_options), gpu=machine)
     names = list(module) if name is None else [name]
     if len(names) != 1:
         raise UsageError(f"choose a kernel with --kernel. {module}")

@@ -6,13 +6,15 @@ import contextlib
 import sys
 from typing import Annotated
 
-from typer import Option
+from typer import Context, Option
 
 from warpsim.cli import options
+from warpsim.cli.program import ProgramRequest
 from warpsim.cli.progress import progress_line
 
 
 def run(
+    context: Context,
     file: options.File = None,
     arguments: options.Arguments = None,
     kernel: options.KernelName = None,
@@ -33,7 +35,7 @@ def run(
     ] = None,
     json: options.Json = False,
 ) -> None:
-    """Execute a kernel, and show or save its arrays."""
+    """Execute a kernel, and show or save its arrays; or run a whole program: app.cu [more.cu] -- ARGS"""
     from msgspec.structs import asdict
 
     from warpsim.cli.arrays import Arrays
@@ -41,6 +43,8 @@ def run(
     from warpsim.report.documents import to_json
 
     machine = options.machine(gpu, overrides)
+    if program := ProgramRequest.of(context):
+        program.carry_out(machine, profile=False, check=check, max_instructions=max_instructions, json=json)
     request = Request(file, arguments, kernel, grid, block, symbols, defines, includes, compiler_options, example)
     kernel_output = contextlib.redirect_stdout(sys.stderr if json else sys.stdout)
     with progress_line() as progress, kernel_output:

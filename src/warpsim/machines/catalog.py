@@ -9,6 +9,7 @@ import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Protocol, runtime_checkable
 
 import msgspec
 
@@ -22,13 +23,23 @@ ARCHITECTURES = Path(__file__).parent / "architectures"
 EXAMPLES = Path(__file__).parent / "examples"
 _BRANDS = re.compile(r"nvidia|geforce|tesla|quadro|amd|radeon|ryzen|rx(?=vega)|rtx(?=a\d)")
 
-MachineLike = str | os.PathLike[str] | Machine
+
+@runtime_checkable
+class HasMachine(Protocol):
+    """Such as what `warpsim.device` gives."""
+
+    machine: Machine
+
+
+MachineLike = str | os.PathLike[str] | Machine | HasMachine
 
 
 def gpu(name: MachineLike = "h100", *, overrides: Mapping[str, object] | None = None) -> Machine:
     """The machine with this name or TOML file, with `overrides` such as `{"l2.size_kb": 4096}` applied."""
     if isinstance(name, Machine):
         machine = name
+    elif isinstance(name, HasMachine):
+        machine = name.machine
     elif not isinstance(name, str | os.PathLike):
         raise UsageError(f"a GPU is a name, the path of a TOML file or a Machine, not {name!r}")
     elif _is_path(name):

@@ -99,6 +99,12 @@ def shared_bytes_per_block(sm: Limits) -> int:
     return min(sm.shared_per_block_kb or sm.shared_kb[-1], sm.shared_kb[-1]) * KB - sm.shared_reserved_bytes
 
 
+def most_threads(machine: Machine, registers: int) -> int:
+    """The largest block whose threads can each have this many registers."""
+    sizes = range(machine.limits.threads_per_block, 0, -machine.warp_size)
+    return next((size for size in sizes if occupancy(machine, threads=size, registers=registers).blocks_per_sm), 0)
+
+
 def _round_up(value: int, unit: int) -> int:
     return -(-value // unit) * unit
 

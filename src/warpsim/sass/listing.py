@@ -39,11 +39,11 @@ def parse_section(text: str) -> Section:
             if int(statement[1], 16) != len(section.statements) * INSTRUCTION_BYTES:
                 raise ValueError(f"the disassembly skips to address 0x{statement[1]}")
             if inlined:
-                source = next((place for place in inlined if not _LIBRARY_FILE.search(place.file)), inlined[-1])
+                source = next((place for place in inlined if not is_library(place.file)), inlined[-1])
                 inlined = []
             section.statements.append((statement[2], source))
         elif line.lstrip().startswith("//## File"):
-            inlined += [SourceLine(_unescaped(file), int(number)) for file, number in _PLACE.findall(line)]
+            inlined += [SourceLine(unescaped(file), int(number)) for file, number in _PLACE.findall(line)]
         elif label := _LABEL.fullmatch(line):
             section.labels[label[1]] = len(section.statements)
             if not label[1].startswith(".L"):
@@ -51,7 +51,11 @@ def parse_section(text: str) -> Section:
     return section
 
 
-def _unescaped(file: str) -> str:
+def is_library(file: str) -> bool:
+    return _LIBRARY_FILE.search(file) is not None
+
+
+def unescaped(file: str) -> str:
     def character(match: re.Match[str]) -> str:
         return bytes(int(digits, 8) for digits in re.findall(r"\d+", match[0])).decode(errors="replace")
 

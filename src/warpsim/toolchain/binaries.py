@@ -38,9 +38,9 @@ def embedded_code(data: bytes) -> tuple[list[bytes], list[str]]:
     return cubins, [text.rstrip(b"\0").decode(errors="replace") for text in texts]
 
 
-def disassemble(cubin: bytes, function: int | None = None) -> str:
+def disassemble(cubin: bytes, function: int | None = None, *, lines_of_ptx: bool = False) -> str:
     """The code as text with source lines: all of it, or the function with this index in the symbol table."""
-    options = ["--print-code", "--print-line-info-inline", "--no-dataflow"]
+    options = ["--print-code", f"--print-line-info-{'ptx' if lines_of_ptx else 'inline'}", "--no-dataflow"]
     if function is not None:
         options.append(f"--cuda-function-index={function}")
 

@@ -1,0 +1,1 @@
+"""Running users' code as it is: whole programs, Triton, Numba and pytest."""

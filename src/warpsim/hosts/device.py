@@ -1,0 +1,113 @@
+"""`with warpsim.device(gpu):`"""
+
+from __future__ import annotations
+
+import dataclasses
+import importlib
+import importlib.util
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from warpsim.api.code import architecture_of
+from warpsim.api.kernel import Shape, check_settings, report_of, unbound_launch
+from warpsim.errors import UnsupportedError
+from warpsim.hosts.arrays import Argument, on_device
+from warpsim.machines import catalog
+from warpsim.machines.catalog import MachineLike
+from warpsim.machines.schema import Machine
+from warpsim.report.model import Report
+from warpsim.sass.program import Program
+
+_FRAMEWORKS = {"triton": "warpsim.hosts.triton_host", "numba_cuda": "warpsim.hosts.numba_host"}
+
+
+@dataclasses.dataclass(eq=False)
+class Device:
+    """A simulated GPU, with a report for each launch that a framework has made on it."""
+
+    machine: Machine
+    profile: bool
+    check: bool
+    exact: bool
+    caches: Literal["cold", "warm"]
+    max_instructions: int | None
+    reports: list[Report] = dataclasses.field(default_factory=list)
+
+    def __repr__(self) -> str:
+        return f"<warpsim.Device {self.machine.name}, {len(self.reports)} reports>"
+
+
+@contextmanager
+def device(
+    gpu: MachineLike = "h100",
+    *,
+    profile: bool = True,
+    check: bool = False,
+    exact: bool = False,
+    caches: Literal["cold", "warm"] = "cold",
+    max_instructions: int | None = None,
+) -> Iterator[Device]:
+    """Within the block, Triton's and Numba's launches run on this GPU. `profile=False` skips their reports."""
+    machine = catalog.gpu(gpu)
+    architecture_of(machine)
+    check_settings(max_instructions, caches)
+    launcher = Launcher(Device(machine, profile, check, exact, caches, max_instructions))
+    with ExitStack() as stack:
+        for framework, host in _FRAMEWORKS.items():
+            if importlib.util.find_spec(framework):
+                stack.enter_context(importlib.import_module(host).redirected(launcher))
+        yield launcher.device
+
+
+class Launcher:
+    """What the frameworks see of a device."""
+
+    def __init__(self, device: Device) -> None:
+        self.device, self.machine = device, device.machine
+        self._executes = True
+
+    def launch(
+        self,
+        program: Program,
+        grid: Shape,
+        block: Shape,
+        arguments: Sequence[Argument],
+        shared_bytes: int,
+        symbols: Mapping[str, NDArray[np.uint8]] | None = None,
+    ) -> None:
+        from warpsim.execute.execution import Execution  # loads LLVM
+
+        device = self.device
+        unbound, occupancy = unbound_launch(program, self.machine, grid, block, shared_bytes)
+        with on_device(arguments) as (values, resident):
+            if list(map(len, values)) != [parameter.size for parameter in program.parameters]:
+                raise UnsupportedError(f"{program.name} takes its arguments in a way that warpsim does not know")
+            launch = dataclasses.replace(unbound, arguments=values, resident=resident, symbols=symbols or {})
+            limit = device.max_instructions
+            if device.profile:
+                report = report_of(
+                    launch,
+                    occupancy,
+                    self.machine,
+                    check=device.check,
+                    exact=device.exact,
+                    caches=device.caches,
+                    max_instructions=limit,
+                )
+                device.reports.append(report)
+            if self._executes:
+                Execution(launch, in_place=True, check=device.check, max_instructions=limit).run()
+
+    def time_us(self, launches: Callable[[], object], *, execute: bool) -> float:
+        """The time of the launches that a function makes. They leave no reports."""
+        before = self.device, self._executes
+        self.device, self._executes = dataclasses.replace(self.device, profile=True, reports=[]), execute
+        try:
+            launches()
+            return sum(report.time_us for report in self.device.reports)
+        finally:
+            self.device, self._executes = before

@@ -1,0 +1,174 @@
+"""Numba's CUDA kernels. Numba types and compiles them; only loading and launching are replaced."""
+
+from __future__ import annotations
+
+import weakref
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, nullcontext
+from functools import partial
+from types import SimpleNamespace
+from typing import Any
+from unittest.mock import patch
+
+import numpy as np
+from msgspec.structs import replace
+from numba import cuda
+from numba.cuda import dispatcher as dispatching
+from numba.cuda import types
+from numba.cuda.args import ArgHint
+from numba.cuda.cudadrv import devices
+from numpy.typing import NDArray
+
+from warpsim.api.arguments import as_array
+from warpsim.api.code import architecture_of
+from warpsim.api.kernel import Shape
+from warpsim.errors import UnsupportedError
+from warpsim.hosts import numba_arrays
+from warpsim.hosts.arrays import Argument, Pointer
+from warpsim.hosts.device import Launcher
+from warpsim.machines.occupancy import most_threads, occupancy
+from warpsim.machines.schema import Machine
+from warpsim.sass.cubin import Cubin
+from warpsim.sass.program import Program
+
+_MOST_REGISTERS = 255
+_ERROR_CODE = "__errcode__"
+
+# Numba's own table of a kernel's versions does not tell GPUs apart.
+_compiled: weakref.WeakKeyDictionary[Any, dict[object, tuple[Any, Program]]] = weakref.WeakKeyDictionary()
+
+
+@contextmanager
+def redirected(launcher: Launcher) -> Iterator[None]:
+    def configure(kernel: Any, griddim: Any, blockdim: Any, stream: object = 0, sharedmem: int = 0) -> object:
+        grid, block = dispatching.normalize_kernel_dimensions(griddim, blockdim)
+        return lambda *values: _launch(launcher, kernel, values, sharedmem, lambda _: (grid, block))
+
+    def forall(kernel: Any, ntasks: int, tpb: int = 0, stream: object = 0, sharedmem: int = 0) -> object:
+        def shape(program: Program) -> tuple[int, int]:
+            threads = tpb or _fullest_block(launcher.machine, program, sharedmem)
+            return -(-ntasks // threads), threads
+
+        return lambda *values: _launch(launcher, kernel, values, sharedmem, shape) if ntasks else None
+
+    context = _Context(launcher.machine)
+    with ExitStack() as stack:
+        for patched in (
+            patch.multiple(dispatching.CUDADispatcher, configure=configure, forall=forall),
+            patch.object(dispatching._Kernel, "bind", lambda _: None),
+            patch.multiple(devices._runtime, get_or_create_context=lambda _: context, ensure_context=nullcontext),
+            patch.multiple(cuda, **numba_arrays.REPLACEMENTS),
+        ):
+            stack.enter_context(patched)
+        yield
+
+
+class _Context:
+    def __init__(self, machine: Machine) -> None:
+        self.device = SimpleNamespace(
+            id=0,
+            name=machine.title,
+            compute_capability=divmod(architecture_of(machine), 10),
+            MULTIPROCESSOR_COUNT=machine.sm_count,
+            MAX_THREADS_PER_BLOCK=machine.limits.threads_per_block,
+            WARP_SIZE=machine.warp_size,
+        )
+
+    def synchronize(self) -> None:
+        pass
+
+    def __getattr__(self, name: str) -> object:
+        raise UnsupportedError(f"this part of numba.cuda needs the driver's `{name}`, which warpsim lacks")
+
+
+def _launch(
+    launcher: Launcher,
+    dispatcher: Any,
+    values: Sequence[Any],
+    shared_bytes: int,
+    shape: Callable[[Program], tuple[Shape, Shape]],
+) -> None:
+    values = [_adapted(value) for value in values]
+    kernel, program = _kernel_for(dispatcher, values, launcher.machine)
+    names = dispatcher.py_func.__code__.co_varnames
+    arguments: list[Argument] = []
+    for name, kind, value in zip(names, kernel.argument_types, values, strict=False):
+        arguments += _flattened(name, kind, value)
+    codes = {v.name: np.zeros(v.size, np.uint8) for v in program.variables if v.name.endswith(_ERROR_CODE)}
+    grid, block = shape(program)
+    launcher.launch(program, grid, block, arguments, shared_bytes, codes)
+    for code in codes.values():
+        _raise_exception(kernel, code)
+
+
+def _adapted(value: Any) -> Any:
+    if isinstance(value, ArgHint):
+        value = value.value
+    if type(value) is tuple:
+        return tuple(map(_adapted, value))
+    return as_array(value) if hasattr(value, "__dlpack__") else value
+
+
+def _kernel_for(dispatcher: Any, values: Sequence[object], machine: Machine) -> tuple[Any, Program]:
+    if dispatcher._can_compile:
+        kinds = tuple(map(dispatcher.typeof_pyval, values))
+    else:  # it was given signatures
+        given = tuple(map(dispatcher.typeof_pyval, values))
+        signatures = [kernel.signature for kernel in dispatcher.overloads.values()]
+        chosen = dispatcher.typingctx.resolve_overload(dispatcher.py_func, signatures, given, {})
+        if chosen is None:
+            raise TypeError(f"No matching definition for argument type(s) {', '.join(map(str, given))}")
+        kinds = tuple(chosen.args)
+    versions = _compiled.setdefault(dispatcher, {})
+    key = (kinds, architecture_of(machine), registers := machine.limits.registers_per_thread)
+    if key not in versions:
+        options = dispatcher.targetoptions | {"lineinfo": not dispatcher.targetoptions.get("debug")}
+        if registers < (options.get("max_registers") or _MOST_REGISTERS):
+            options["max_registers"] = registers
+        kernel = dispatching._Kernel(dispatcher.py_func, kinds, **options)
+        program = Cubin(bytes(kernel.library.get_cubin().code))[kernel.entry_name]
+        versions[key] = kernel, replace(program, name=dispatcher.py_func.__name__)
+    return versions[key]
+
+
+def _flattened(name: str, kind: Any, value: Any) -> Iterator[Argument]:
+    """As Numba's calling convention has it."""
+    words = partial(map, lambda number: np.int64(number).tobytes())
+    if isinstance(kind, types.Array):
+        yield from words((0, 0, value.size, value.itemsize))
+        yield Pointer.to(name, value)
+        yield from words((*value.shape, *value.strides))
+    elif isinstance(kind, types.BaseTuple):
+        for index, (inner, item) in enumerate(zip(kind, value, strict=True)):
+            yield from _flattened(f"{name}[{index}]", inner, item)
+    elif isinstance(kind, types.Record):
+        yield Pointer.to(name, np.asarray(value))
+    elif isinstance(kind, types.EnumMember):
+        yield from _flattened(name, kind.dtype, value.value)
+    elif isinstance(kind, types.Complex):
+        yield from (np.array(part, str(kind.underlying_float)).tobytes() for part in (value.real, value.imag))
+    elif isinstance(kind, types.NPDatetime | types.NPTimedelta):
+        yield value.tobytes()
+    elif isinstance(kind, types.Integer | types.Float | types.Boolean):
+        yield np.array(value).astype(str(kind)).tobytes()
+    else:
+        raise UnsupportedError(f"argument {name} has Numba's type {kind}, which warpsim cannot pass to a kernel")
+
+
+def _raise_exception(kernel: Any, code: NDArray[np.uint8]) -> None:
+    """A kernel with `debug=True` leaves the number of the exception that it raised."""
+    if number := int(code.view(np.int32)[0]):
+        exception, arguments, _ = kernel.call_helper.get_exception(number)
+        raise exception(*arguments or ())
+
+
+def _fullest_block(machine: Machine, program: Program, dynamic_shared_bytes: int) -> int:
+    """The largest of the block sizes that keep the most warps resident, as the driver chooses."""
+    shared_bytes = program.static_shared_bytes + dynamic_shared_bytes
+    largest = most_threads(machine, program.registers)
+    return max(
+        range(min(largest, program.max_threads or largest), 0, -machine.warp_size),
+        key=lambda size: (
+            occupancy(machine, threads=size, registers=program.registers, shared_bytes=shared_bytes).fraction
+        ),
+    )

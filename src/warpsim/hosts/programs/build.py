@@ -1,0 +1,151 @@
+"""Compiling and linking a program with NVIDIA's nvcc, through the disk cache."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from importlib import metadata
+from pathlib import Path
+
+from warpsim import cache as disk
+from warpsim.api.code import architecture_of
+from warpsim.errors import CompileError, UnsupportedError, UsageError
+from warpsim.files import read_input
+from warpsim.machines.schema import Machine
+from warpsim.toolchain import headers, packages
+from warpsim.toolchain.source import Source
+
+_NVCC = "nvidia-cuda-nvcc"
+_OWN_HEADERS = Path(__file__).parent / "include"
+_FIRST_WITH_OWN_FEATURES = 90
+_MOST_REGISTERS = 255
+_COMPILED_SUFFIXES = (".o", ".a")
+_SHELL_SYNTAX = re.compile(r'[$`"\\\n]')  # nvcc hands file names to a shell, in double quotes
+_RELOCATABLE = re.compile(r"-rdc=true|--relocatable-device-code=true")
+_HIDES_HEADERS = re.compile(r"-isystem|--system-include|[=, ]-I|-optf|--options-file")  # from the fingerprint
+_LIBRARIES = {
+    "cublas": "cuBLAS",
+    "cufft": "cuFFT",
+    "curand": "cuRAND",
+    "cusparse": "cuSPARSE",
+    "cusolver": "cuSOLVER",
+    "cudnn": "cuDNN",
+    "nccl": "NCCL",
+    "npp": "NPP",
+    "nvjpeg": "nvJPEG",
+    "nvrtc": "NVRTC",
+    "cu[A-Z]|cuda:": "CUDA's driver API",
+}
+_NOT_FOUND = r"(?:fatal error: |undefined reference to .|cannot find -l)((?:{})[\w.]*)"
+
+
+@dataclass(frozen=True)
+class Executable:
+    name: str
+    data: bytes
+    reads_event_times: bool
+
+
+def compile_objects(
+    files: Sequence[Path], options: Sequence[str], machine: Machine, starting: Callable[[Path], None]
+) -> list[tuple[str, bytes]]:
+    """Each file's object code, with the suffix that tells the linker what it is."""
+    for name in map(str, (*files, *(option for option in options if option.startswith("-I")))):
+        if _SHELL_SYNTAX.search(name):
+            raise UsageError(f"nvcc cannot take a path with a quote, a backslash or a dollar sign in it: {name}")
+    flags = [*_target(machine), "-lineinfo", "-w"]
+    if machine.limits.registers_per_thread < _MOST_REGISTERS:
+        flags.insert(0, f"-maxrregcount={machine.limits.registers_per_thread}")
+    return [
+        (file.suffix, read_input(file))
+        if file.suffix in _COMPILED_SUFFIXES
+        else (".o", _object(file, flags, options, starting))
+        for file in files
+    ]
+
+
+def link(
+    name: str, objects: list[tuple[str, bytes]], runtime: str, options: Sequence[str], machine: Machine
+) -> Executable:
+    """`runtime` is the C source of the stand-in for CUDA's."""
+    flags = [*_target(machine), "--cudart=none", *options]
+    if not any(map(_RELOCATABLE.fullmatch, options)):
+        flags += ["--no-device-link", "--cudadevrt=none"]
+
+    def compile_runtime() -> bytes:
+        return _nvcc(["-c", "-O1"], [(".c", runtime.encode())])
+
+    def link_all() -> bytes:
+        stand_in = disk.remember(disk.key(_tools(), runtime), compile_runtime)
+        return _nvcc([*flags, "-lpthread", "-lm"], [*objects, (".o", stand_in)])
+
+    key = disk.key(_tools(), runtime, flags, *(data for _, data in objects))
+    uses_own_libraries = any(option.startswith("-L") for option in options)
+    data = link_all() if uses_own_libraries else disk.remember(key, link_all)
+    return Executable(name, data, any(b"cudaEventElapsedTime" in code for _, code in objects))
+
+
+def _target(machine: Machine) -> list[str]:
+    architecture = architecture_of(machine)
+    name = f"{architecture}{'a' if architecture >= _FIRST_WITH_OWN_FEATURES else ''}"
+    return [f"-gencode=arch=compute_{name},code=sm_{name}"]
+
+
+def _object(file: Path, flags: list[str], options: Sequence[str], starting: Callable[[Path], None]) -> bytes:
+    def compile_file() -> bytes:
+        starting(file)
+        return _nvcc(["-c", *flags, *options, f"-I{_OWN_HEADERS}", spelling], [])
+
+    spelling = os.path.join(".", file) if str(file).startswith("-") else str(file)
+    source = Source.of(file, options=options)
+    respelt = [option for option in source.options if option not in options]
+    fingerprint = replace(source, options=(*flags, *options, *respelt)).fingerprint()
+    if fingerprint is None or any(map(_HIDES_HEADERS.search, options)):
+        return compile_file()
+    own = [header.read_bytes() for header in sorted(_OWN_HEADERS.iterdir())]
+    return disk.remember(disk.key(_tools(), spelling, *own, *fingerprint), compile_file)
+
+
+def _nvcc(arguments: list[str], inputs: list[tuple[str, bytes]]) -> bytes:
+    with tempfile.TemporaryDirectory() as folder:
+        paths = [Path(folder, f"input{index}{suffix}") for index, (suffix, _) in enumerate(inputs)]
+        for path, (_, data) in zip(paths, inputs, strict=True):
+            path.write_bytes(data)
+        output = Path(folder, "output")
+        done = subprocess.run(
+            [packages.cuda_home(_NVCC) / "bin" / "nvcc", *paths, *arguments, "-o", output],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            env=os.environ | {"LC_ALL": "C", "TMPDIR": folder},
+            check=False,
+        )
+        if done.returncode or not output.exists():
+            raise _failure(done.stdout.decode(errors="replace").replace(f"{folder}/", "").strip())
+        return output.read_bytes()
+
+
+def _failure(log: str) -> Exception:
+    for prefix, library in _LIBRARIES.items():
+        if missing := re.search(_NOT_FOUND.format(prefix), log):
+            return UnsupportedError(f"the program uses {library} ({missing[1].rstrip(':')}), which warpsim lacks")
+    if "requires separate compilation mode" in log:
+        return UnsupportedError(f"kernels that launch kernels (dynamic parallelism) are not supported:\n{log}")
+    return CompileError(log or "nvcc failed without a message")
+
+
+def _tools() -> tuple[object, ...]:
+    """What identifies the compilers."""
+    try:
+        version = metadata.version(_NVCC)
+    except metadata.PackageNotFoundError:
+        raise UnsupportedError("whole programs need NVIDIA's nvcc: pip install 'warpsim[programs]'") from None
+    host_compiler = shutil.which(os.environ.get("NVCC_CCBIN", "g++"))
+    if host_compiler is None:
+        raise UnsupportedError("whole programs need g++, which is not on the PATH: on Debian, apt install g++")
+    return version, *map(packages.version, headers.PACKAGES), host_compiler, os.stat(host_compiler).st_mtime

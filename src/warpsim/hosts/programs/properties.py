@@ -1,0 +1,71 @@
+"""A machine as device queries describe it. What is not listed is zero: no textures, no peers, no clusters."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from cuda.bindings.runtime import cudaDeviceAttr
+
+from warpsim.hosts.programs.modules import default_shared_bytes
+from warpsim.machines.occupancy import KB, shared_bytes_per_block
+from warpsim.machines.schema import Machine
+
+PITCH_ALIGNMENT = 512
+_ATTRIBUTE_NAMES = {attribute.value: attribute.name.removeprefix("cudaDevAttr") for attribute in cudaDeviceAttr}
+_BUS_BITS_WHERE_UNSTATED = 256
+_ALWAYS = (
+    "canMapHostMemory concurrentManagedAccess cooperativeLaunch hostRegisterSupported managedMemory"
+    " memoryPoolsSupported streamPrioritiesSupported unifiedAddressing"
+)
+
+
+def fields(machine: Machine, memory_bytes: int) -> dict[str, object]:
+    """Those of `cudaDeviceProp`."""
+    return {
+        "name": (machine.title or machine.name).encode()[:255].ljust(256, b"\0"),
+        "totalGlobalMem": memory_bytes,
+        "maxThreadsDim": list(machine.limits.block),
+        "maxGridSize": list(machine.limits.grid),
+        **{field: value for field, _, value in _figures(machine) if field},
+    }
+
+
+def attribute(machine: Machine, number: int) -> int:
+    return next((value for _, name, value in _figures(machine) if name == _ATTRIBUTE_NAMES.get(number)), 0)
+
+
+def _figures(machine: Machine) -> Iterator[tuple[str | None, str, int]]:
+    """Each under its name as a field, if it is one, and as an attribute."""
+    limits, bus_bits = machine.limits, machine.dram_bus_bits or _BUS_BITS_WHERE_UNSTATED
+    major, minor = divmod(machine.compute_capability or 0, 10)
+    yield "major", "ComputeCapabilityMajor", major
+    yield "minor", "ComputeCapabilityMinor", minor
+    yield "multiProcessorCount", "MultiProcessorCount", machine.sm_count
+    yield "warpSize", "WarpSize", machine.warp_size
+    yield "maxThreadsPerBlock", "MaxThreadsPerBlock", limits.threads_per_block
+    yield "maxThreadsPerMultiProcessor", "MaxThreadsPerMultiProcessor", limits.warps * machine.warp_size
+    yield "maxBlocksPerMultiProcessor", "MaxBlocksPerMultiprocessor", limits.blocks
+    yield "regsPerBlock", "MaxRegistersPerBlock", limits.registers
+    yield "regsPerMultiprocessor", "MaxRegistersPerMultiprocessor", limits.registers
+    yield "sharedMemPerBlock", "MaxSharedMemoryPerBlock", default_shared_bytes(machine)
+    yield "sharedMemPerBlockOptin", "MaxSharedMemoryPerBlockOptin", shared_bytes_per_block(limits)
+    yield "sharedMemPerMultiprocessor", "MaxSharedMemoryPerMultiprocessor", limits.shared_kb[-1] * KB
+    yield "reservedSharedMemPerBlock", "ReservedSharedMemoryPerBlock", limits.shared_reserved_bytes
+    yield "totalConstMem", "TotalConstantMemory", 64 * KB
+    yield "l2CacheSize", "L2CacheSize", machine.l2.size_kb * KB if machine.l2 else 0
+    yield "globalL1CacheSupported", "GlobalL1CacheSupported", bool(machine.l1 and machine.l1.caches_global)
+    yield "localL1CacheSupported", "LocalL1CacheSupported", bool(machine.l1)
+    yield "memoryBusWidth", "GlobalMemoryBusWidth", bus_bits
+    yield "memPitch", "MaxPitch", 2**31 - 1
+    yield "textureAlignment", "TextureAlignment", PITCH_ALIGNMENT
+    yield "asyncEngineCount", "AsyncEngineCount", 1
+    yield from ((field, field[0].upper() + field[1:], 1) for field in _ALWAYS.split())
+    yield None, "GpuOverlap", 1
+    yield None, "ClockRate", round(machine.clock_mhz * 1000)
+    yield None, "MemoryClockRate", round(machine.dram_gb_per_s * 1e6 * 8 / bus_bits / 2)  # kHz, two transfers each
+    if "fp64" in machine.operations:
+        ratio = machine.results_per_clock("fp32") / machine.results_per_clock("fp64")
+        yield None, "SingleToDoublePrecisionPerfRatio", round(ratio)
+    for axis, block, grid in zip("XYZ", limits.block, limits.grid, strict=True):
+        yield None, f"MaxBlockDim{axis}", block
+        yield None, f"MaxGridDim{axis}", grid

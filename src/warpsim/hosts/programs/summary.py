@@ -1,0 +1,64 @@
+"""A program's kernels, as text and as JSON."""
+
+from __future__ import annotations
+
+import json
+
+from warpsim.hosts.programs.serving import Ending
+from warpsim.machines.schema import Machine
+from warpsim.report import documents
+from warpsim.report.tables import table
+from warpsim.report.text import duration, fidelity_words, paragraph
+from warpsim.sass.names import bare_name
+
+_LONGEST_NAME = 48
+
+
+def text(name: str, machine: Machine, ending: Ending) -> str:
+    kernels, total_us = ending.kernels, sum(kernel.time_us for kernel in ending.kernels)
+    launches = sum(kernel.launches for kernel in kernels)
+    until = "" if ending.status is not None and ending.status >= 0 else ", until it was stopped"
+    notes = [
+        paragraph("Failed", f"{problem}{f' ({count:,} times)' * (count > 1)}")
+        for problem, count in ending.problems.items()
+    ]
+    if not kernels:
+        return "\n".join([f"\n{name} on {machine.name}: no kernel ran to its end{until}", *notes])
+    rows = [
+        {
+            "#": number,
+            "kernel": kernel.name if len(kernel.name) <= _LONGEST_NAME else f"{bare_name(kernel.name)}<...>",
+            "launches": kernel.launches,
+            "simulated": kernel.simulated_launches,
+            "total": duration(kernel.time_us).rjust(7),
+            "share": f"{kernel.time_us / total_us:4.0%}",
+            "mean": duration(kernel.time_us / kernel.launches).rjust(7),
+        }
+        for number, kernel in enumerate(kernels, 1)
+    ]
+    return "\n".join(
+        [
+            f"\n{name} on {machine.name}: {duration(total_us)} in {launches:,} launch{'es' * (launches > 1)}{until}\n",
+            table(rows) + "\n",
+            *(paragraph(f"Kernel {number}", str(kernel.report.bottleneck)) for number, kernel in enumerate(kernels, 1)),
+            *[paragraph("Copies", f"about {duration(ending.copies_us)} more, at nominal rates")]
+            * bool(ending.copies_us),
+            paragraph("Fidelity", fidelity_words(kernels[0].report.setup)),
+            *notes,
+        ]
+    )
+
+
+def to_json(name: str, machine: Machine, ending: Ending) -> str:
+    kernels = [
+        {
+            "name": kernel.name,
+            "launches": kernel.launches,
+            "simulated_launches": kernel.simulated_launches,
+            "time_us": kernel.time_us,
+            "report": json.loads(kernel.report.to_json()),
+        }
+        for kernel in ending.kernels
+    ]
+    fields = {"name": name, "gpu": machine.name, "status": ending.status, "failed_launches": ending.problems}
+    return documents.to_json("program", {**fields, "copies_us": ending.copies_us, "kernels": kernels})

@@ -1,0 +1,1 @@
+int twice_on_host(int x) { return 2 * x; }
