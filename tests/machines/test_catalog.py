@@ -58,7 +58,7 @@ def test_overrides_change_only_their_keys():
     changed = gpu("h100", overrides={"sm_count": np.int64(66), "l2.size_kb": 4096, "pipes": {"alu": {"lanes": 32}}})
     assert (changed.sm_count, changed.l2.size_kb, changed.pipes["alu"].lanes) == (66, 4096, 32)
     assert changed.l2.latency_cycles == gpu("h100").l2.latency_cycles
-    assert gpu("h100").sm_count == 132
+    assert (gpu("h100").sm_count, gpu("h100").fidelity, changed.fidelity) == (132, "validated", "native")
 
 
 @pytest.mark.parametrize(

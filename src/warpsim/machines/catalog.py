@@ -48,7 +48,7 @@ def gpu(name: MachineLike = "h100", *, overrides: Mapping[str, object] | None = 
         machine = _built_in(_find(str(name), PRODUCTS, EXAMPLES))
     if not overrides:
         return machine
-    table = msgspec.to_builtins(machine)
+    table = _unmeasured(msgspec.to_builtins(machine))
     for key, value in overrides.items():
         for part in reversed(key.split(".")):
             value = {part: value}
@@ -121,15 +121,17 @@ def _resolved(path: Path, descendants: tuple[Path, ...]) -> Table:
     inherited: Table = {}
     if parent is not None:
         source = path.parent / parent if _is_path(parent) else _find(parent, PRODUCTS, ARCHITECTURES, EXAMPLES)
-        inherited = _resolved(source, (*descendants, path.resolve()))
-    # These describe the parent's card alone, and a changed machine was never measured.
-    for key in ("title", "marketed_cores"):
+        inherited = _unmeasured(_resolved(source, (*descendants, path.resolve())))
+    for key in ("title", "marketed_cores"):  # these describe the parent's card alone
         inherited.pop(key, None)
-    if inherited.get("fidelity") == "validated":
-        inherited["fidelity"] = "native"
     for key in removed:
         _remove(inherited, str(key), path)
     return _merged(inherited, table)
+
+
+def _unmeasured(table: Table) -> Table:
+    """The error that was measured on a card does not hold for a changed one."""
+    return table | {"fidelity": "native"} if table.get("fidelity") == "validated" else table
 
 
 def _remove(table: Table, key: str, path: Path) -> None:
