@@ -19,8 +19,8 @@ IN_CI = {
         mma-m16n8k32_u8_s8_s32_satfinite mma-m16n8k4_f64_f64_f64 mma-m16n8k8_f16_f16_f32
         wgmma-n40_bf16_bf16_f32_registers_minus_1_0_1 wgmma-n16_e4m3_e4m3_f32_shared_1_1_0_0 matmul-matmul
         attention-attention movement-load_matrices movement-store_matrices movement-copy_zero_fill
-        movement-copy_arrival movement-barrier_tokens movement-producer_and_consumers movement-bulk_copies""",
-    "a100": "mma-m16n8k16_f16_f16_f32 movement-copy_arrival",
+        movement-library_barrier movement-barrier_tokens movement-producer_and_consumers movement-bulk_copies""",
+    "a100": "mma-m16n8k16_f16_f16_f32 movement-library_barrier",
 }
 # Shares of a tile's largest sum. Other generations keep other numbers of bits, and Ada only 13 for FP8.
 TOLERANCES = {"f16": 2e-3, "f32": 1e-6, "f64": 0, "s32": 0}

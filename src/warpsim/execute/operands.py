@@ -38,6 +38,7 @@ from warpsim.sass.program import (
 T = TypeVar("T")
 E = TypeVar("E", bound=Enum)
 
+_PHASE_TEST_REACH = 16  # instructions
 _PREDICATES = (File.PREDICATE, File.UNIFORM_PREDICATE)
 _SCALARS = (File.UNIFORM, File.UNIFORM_PREDICATE, File.CONVERGENCE)
 _COUNTS = {File.REGISTER: ZERO_REGISTER, File.UNIFORM: ZERO_REGISTER, File.CONVERGENCE: 16}
@@ -58,11 +59,27 @@ class Setting:
         """The loads from shared memory that spin, and their twins: the compiler often peels off a loop's first pass."""
         code = self.program.instructions
         flags = {code[i].operands[-1] for spin in self.spins for i in spin.polls if code[i].opcode == "LDS"}
-        return frozenset(i for i, load in enumerate(code) if load.opcode == "LDS" and load.operands[-1] in flags)
+        twins = {i for i, load in enumerate(code) if load.opcode == "LDS" and load.operands[-1] in flags}
+        return frozenset(twins | _phase_tests(code))
 
     @cached_property
     def swaps(self) -> bool:
         return any({"CAS", "CAST"} & set(instruction.modifiers) for instruction in self.program.instructions)
+
+
+def _phase_tests(code: Sequence[Instruction]) -> set[int]:
+    """Ampere polls an mbarrier by loading its high word and testing bit 31, in loops that may count and sleep."""
+    if not any(each.opcode == "ARRIVES" or (each.opcode == "ATOMS" and "ARRIVE" in each.modifiers) for each in code):
+        return set()
+    return {
+        i
+        for i, load in enumerate(code)
+        if load.opcode == "LDS"
+        for test in code[i + 1 : i + _PHASE_TEST_REACH]
+        if test.opcode == "LOP3"
+        and any(isinstance(x, Register) and Register(x.file, x.index) == load.operands[0] for x in test.operands[2:])
+        and any(isinstance(x, Immediate) and x.value == 1 << 31 for x in test.operands)
+    }
 
 
 def is_fixed(operand: Operand) -> bool:

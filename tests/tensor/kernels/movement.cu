@@ -256,7 +256,7 @@ KERNEL(bulk_copies) {
         if (t / 32 == 3 && elect(~0u, &leader)) {
             PTX("cp.async.bulk.prefetch.L2.global [%0], 4096;" : : "l"(in + WORDS * round));
             PTX("mbarrier.arrive.expect_tx.shared.b64 _, [%0], 4096;" : : "r"(shared(&barrier)));
-            PTX("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], 4048, [%2];"
+            PTX("cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes [%0], [%1], 4048, [%2];"
                 : : "r"(shared(tile)), "l"(in + WORDS * round), "r"(shared(&barrier)));
             PTX("cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes [%0], [%1], 48, [%2];"
                 : : "r"(shared(tile + 1012)), "l"(in + 4), "r"(shared(&barrier)));
