@@ -56,16 +56,16 @@ def test_where_warps_are_cut_short_only_their_loops_are_scaled_up(profile, sampl
 def test_source_text_is_what_was_compiled_however_it_was_saved(tmp_path):
     header, main = tmp_path / "my store.cuh", tmp_path / "café.cu"
     header.write_bytes(
-        "\ufeff// ü\r\n__device__ void put(int* p) { atomicAdd(p + threadIdx.x, *p * 7); } // é\x1b[2J\r\n".encode()
+        "\ufeff// ü\r\n\r\n__device__ void put(int* p) { atomicAdd(p + threadIdx.x, *p * 7); } // é\x1b[2J\r\n".encode()
     )
     main.write_bytes('\ufeff#include "my store.cuh"\r\n__global__ void k(int* p) { put(p); }\r\n'.encode())
     report = warpsim.load(main)["k"].profile(1, 32, [np.zeros(32, np.int32)])
     main.unlink(), header.unlink()
     assert [(line.file, line.line, line.text) for line in report.lines] == [
         (str(main), 2, "__global__ void k(int* p) { put(p); }"),
-        (str(header), 2, "__device__ void put(int* p) { atomicAdd(p + threadIdx.x, *p * 7); } // é\x1b[2J"),
+        (str(header), 3, "__device__ void put(int* p) { atomicAdd(p + threadIdx.x, *p * 7); } // é\x1b[2J"),
     ]
-    assert "my store.cuh:2" in lines_text(report) and "\x1b" not in lines_text(report)
+    assert "my store.cuh:3" in lines_text(report) and "\x1b" not in lines_text(report)
 
 
 def test_the_command_prints_and_saves_every_view(tmp_path, capsys):
@@ -73,7 +73,7 @@ def test_the_command_prints_and_saves_every_view(tmp_path, capsys):
     flags = ["--lines", "--sass", "--html", str(page), "--trace", str(trace)]
     assert invoke(["profile", "--example", "transpose", "--grid", "32x8", *flags]) == 0
     printed = capsys.readouterr().out
-    assert "32.0x the bank passes  out[" in printed and "32.0x the bank passes  LDS" in printed
+    assert "32x passes  out[" in printed and "32x passes  LDS" in printed
     assert "32-way bank conflict" in page.read_text()
 
     slices = [event for event in json.loads(trace.read_text())["traceEvents"] if event["ph"] == "X"]

@@ -30,4 +30,4 @@ def sources_of(program: Program, compiled: Mapping[str, bytes]) -> dict[str, tup
 
 @lru_cache(16)  # reports of one file share its lines
 def _lines(text: bytes) -> tuple[str, ...]:
-    return tuple(line.rstrip() for line in text.decode("utf-8-sig", errors="replace").split("\n"))
+    return tuple(line.rstrip() for line in text.decode("utf-8-sig", errors="replace").rstrip().split("\n"))

@@ -15,17 +15,17 @@ if TYPE_CHECKING:
     from warpsim.report.model import Report
 
 _TEXT_WIDTH = 64
+_WASTEFUL = 1.3  # a warp that is merely off its alignment takes 1.25 times the sectors
 
 
 def lines_text(report: Report) -> str:
-    several_files = len({line.file for line in report.lines if line.file}) > 1
-    places = [{"line": _place(line, several_files)} for line in report.lines]
+    places = [{"line": place} for place in _places(report.lines)]
     return _costs_text(report, report.lines, places, "source")
 
 
 def instructions_text(report: Report) -> str:
-    several_files = len({line.file for line in report.lines if line.file}) > 1
-    places = [{"address": f"{each.address:04x}", "line": _place(each, several_files)} for each in report.instructions]
+    pairs = zip(report.instructions, _places(report.instructions), strict=True)
+    places = [{"address": f"{each.address:04x}", "line": place} for each, place in pairs]
     return _costs_text(report, report.instructions, places, "instruction")
 
 
@@ -42,11 +42,10 @@ def counting_note(report: Report) -> str:
 
 def remarks(cost: Cost) -> list[str]:
     """What is wrong with some code."""
+    sectors, passes = cost.sectors / max(cost.ideal_sectors, 1), cost.bank_passes / max(cost.ideal_bank_passes, 1)
     found = {
-        f"{cost.sectors / max(cost.ideal_sectors, 1):.1f}x the sectors": cost.sectors >= 1.5 * cost.ideal_sectors > 0,
-        f"{cost.bank_passes / max(cost.ideal_bank_passes, 1):.1f}x the bank passes": (
-            cost.bank_passes >= 1.1 * cost.ideal_bank_passes > 0
-        ),
+        f"{sectors:.2g}x sectors": sectors >= _WASTEFUL,
+        f"{passes:.2g}x passes": passes >= _WASTEFUL,
         "spill or local array": cost.spills > 0,
         "stray FP64": cost.stray_fp64,
     }
@@ -74,7 +73,7 @@ def _costs_text(report: Report, costs: Sequence[Cost], places: Sequence[dict[str
     return f"{table([{key: row[key] for key in filled} for row in rows])}\n\n{paragraph('Note', counting_note(report))}"
 
 
-def _place(cost: Cost, with_file: bool) -> str:
-    if cost.file is None:
-        return "-"
-    return f"{printable(PurePath(cost.file).name)}:{cost.line}" if with_file else f"{cost.line:4}"
+def _places(costs: Sequence[Cost]) -> list[str]:
+    """With the file's name where there are several."""
+    files = {cost.file: f"{printable(PurePath(cost.file).name)}:" for cost in costs if cost.file}
+    return [f"{files[cost.file] * (len(files) > 1)}{cost.line}" if cost.file else "" for cost in costs]

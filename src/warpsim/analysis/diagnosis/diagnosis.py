@@ -29,7 +29,8 @@ class Diagnosis:
             instructions=prediction.metrics[metrics.INSTRUCTIONS],
             loop_growth=sample.issued_in_full / sample.issued if sample.issued else 1.0,
         )
-        self._caches, self._replayed = caches, prediction.recorded is sample
+        self._caches = caches
+        self._replayed = prediction.recorded.issued == timed.outcome.issued or prediction.recorded is sample
         self._verdict: Verdict | ShelvedSample = ShelvedSample(prediction.recorded)
 
     def verdict(self) -> Verdict:

@@ -37,5 +37,6 @@ def tail(evidence: Evidence) -> Estimate:
     if waves > 1:
         remaining = min(evidence.sm_activity, waves / math.ceil(waves))
     else:  # every warp already runs, so more SMs only help as far as the busy ones are saturated
-        remaining = 1 - max(map(evidence.pressure, evidence.sm_resources)) * (1 - evidence.sm_activity)
+        saturation = max(map(evidence.pressure, evidence.sm_resources))
+        remaining = max(1 - saturation * (1 - evidence.balance), evidence.sm_activity)
     return Estimate(limit("tail"), max(remaining, *map(evidence.busy, evidence.resources)))

@@ -108,13 +108,19 @@ class Evidence:
         least = 1 / self.model.machine.sm_count
         return float(np.clip(1 - idle_cycles * self.loop_growth / self.running_cycles, least, 1))
 
+    @property
+    def balance(self) -> float:
+        """An average SM's work over the busiest one's."""
+        blocks_per_sm = self.blocks / self.model.machine.sm_count
+        return min(self.sm_activity, blocks_per_sm / math.ceil(blocks_per_sm))
+
     def busy(self, resource: str) -> float:
         """Its share of the running time, over the whole GPU."""
         return min(1.0, self.timed.outcome.busy.get(resource, 0.0))
 
     def pressure(self, resource: str) -> float:
-        """Likewise, but leaving out the SMs that have nothing to do."""
-        return min(1.0, self.busy(resource) / (1 if resource in _CHIP_WIDE else self.sm_activity))
+        """Likewise, but on the busiest SM, which decides when the launch ends."""
+        return min(1.0, self.busy(resource) / (1 if resource in _CHIP_WIDE else self.balance))
 
     @property
     def resources(self) -> list[str]:

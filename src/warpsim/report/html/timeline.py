@@ -31,7 +31,9 @@ def chart(evidence: Evidence) -> Chart:
     first = 0 if len(issues) <= _MOST_ISSUES else min(len(issues) // 2, len(issues) - _MOST_ISSUES)
     start = issues[first].cycle
     window = issues[first : first + _MOST_ISSUES]
-    end = min(window[-1].cycle, max(start + _MOST_CYCLES, window[:_FEWEST_ISSUES][-1].cycle)) + 1
+    end = window[-1].cycle + 1
+    if first:
+        end = min(end, max(start + _MOST_CYCLES, window[_FEWEST_ISSUES].cycle + 1))
     rows: dict[int, list[Issued]] = {}
     for issue in issues[first:]:
         if issue.cycle - issue.waited < end:
