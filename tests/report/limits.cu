@@ -25,7 +25,10 @@ __global__ void nothing(float* out) {
 
 __global__ void chase(unsigned* next, int hops) {
     unsigned at = 0;
-    for (int hop = 0; hop < hops; hop++) at = next[at] + 1024 * hop;  // hop
+    for (int hop = 0; hop < hops; hop++) {
+        unsigned link = next[at];  // hop
+        at = link + 1024 * hop;
+    }
     next[0] = at;
 }
 

@@ -29,10 +29,11 @@ def words(count=1 << 20):
         (("nothing", 4096, 32, floats()), "block_start", "block start rate", None),
         (("nothing", 1, 32, floats()), "launch", "launch overhead", None),
         (("chase", 1, 1, words(), 100), "latency", "memory latency", "hop"),
+        (("sloppy", 64, 256, floats(), np.zeros(1 << 14), 0), "l2", "spills or local arrays", ...),
         (("chain", 8, 128, floats(), 2048), "latency", "dependent instructions", "chain"),
         (("rotate", 64, 256, words(), 128), "pipe", "integer pipe", "bits"),
         (("rotate", 1024, 1, words(), 64), "idle_lanes", "1 of 32", None),
-        (("rotate", 1, 1024, words(), 256), "tail", "SMs left idle", None),
+        (("rotate", 1, 1024, words(), 256), "tail", "SMs idle", None),
         (("count", 64, 256, words(), 8), "atomics", "atomics", "contended"),
         (("take_turns", 8, 256, words(), 256), "barriers", "barriers", "wait"),
     ],
@@ -123,15 +124,16 @@ def test_a_report_lets_go_of_the_arrays(profile, exact):
     assert report.bottleneck == expected
 
 
-def test_older_samples_wait_on_disk_and_leave_nothing_behind(conflicted, transpose, monkeypatch, tmp_path):
+def test_samples_wait_on_disk_and_leave_nothing_behind(conflicted, transpose, monkeypatch, tmp_path):
     expected = conflicted.bottleneck
     monkeypatch.setattr(shelf, "MOST_BYTES_IN_MEMORY", 0)
-    monkeypatch.setattr(shelf, "_in_memory", weakref.WeakKeyDictionary())
+    monkeypatch.setattr(shelf, "_sizes", weakref.WeakKeyDictionary())
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     reports = [transpose() for _ in range(3)]
-    assert len(list(tmp_path.iterdir())) == 2
+    assert len(list(tmp_path.iterdir())) == 3
     assert reports[0].bottleneck == expected
-    del reports[1]
+    monkeypatch.setattr(shelf, "MOST_BYTES", 0)
+    reports[1:] = [transpose()]  # with no room at all, its verdict is worked out at once
     gc.collect()
     assert not list(tmp_path.iterdir())
 

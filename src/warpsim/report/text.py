@@ -87,7 +87,7 @@ def verdict_promise(verdict: Verdict) -> str:
     after, before = duration(verdict.time_without_us), duration(verdict.time_us)
     if verdict.time_without_us > _LITTLE_GAIN * verdict.time_us:
         return f"Removing it gains little ({after} instead of {before}), as other limits are just as close."
-    without = "Without it" if not verdict.together_with else "Without them"
+    without = "Without them" if verdict.together_with or verdict.kind == "idle_lanes" else "Without it"
     return f"{without}: {'an estimated ' * verdict.estimated}{after} instead of {before}."
 
 

@@ -8,7 +8,7 @@ from warpsim.analysis import metrics
 from warpsim.analysis.diagnosis.evidence import Evidence
 from warpsim.analysis.diagnosis.findings import InstructionCost, Line, Verdict
 from warpsim.analysis.diagnosis.lines import Ledger, Sources
-from warpsim.analysis.diagnosis.shelf import ShelvedSample
+from warpsim.analysis.diagnosis.shelf import ShelvedSample, is_full
 from warpsim.analysis.diagnosis.timeline import packed
 from warpsim.analysis.diagnosis.verdict import find_verdict
 from warpsim.analysis.predict import Prediction
@@ -32,6 +32,8 @@ class Diagnosis:
         self._caches = caches
         self._replayed = prediction.recorded.issued == timed.outcome.issued or prediction.recorded is sample
         self._verdict: Verdict | ShelvedSample = ShelvedSample(prediction.recorded)
+        if is_full():
+            self.verdict()
 
     def verdict(self) -> Verdict:
         """Once it is known, the sample is let go."""

@@ -46,6 +46,10 @@ class Evidence:
     def mask(self, test: Callable[[Step], object]) -> NDArray[np.bool_]:
         return np.array([bool(test(step)) for step in self.model.steps])
 
+    @property
+    def is_local(self) -> NDArray[np.bool_]:
+        return np.array([instruction.opcode in ("LDL", "STL") for instruction in self.program.instructions])
+
     def count(self, tally: str) -> Counts:
         """In the whole launch."""
         counts: Counts = self.timed.outcome.tallies[tally] * self._scales
@@ -79,6 +83,19 @@ class Evidence:
     def stalled(self, *reasons: Stall) -> Counts:
         cycles: Counts = self.stalls[:, list(reasons)].sum(axis=1)
         return cycles
+
+    def at_loads(self, waits: Counts) -> Counts:
+        """Each wait, moved back to the nearest global or local access that raises a counter which it names."""
+        moved, latest = np.zeros_like(waits), dict[int, int]()
+        for final in (False, True):  # the first round finds the loads at the end of a loop
+            for index, step in enumerate(self.model.steps):
+                loads = [at for counter, at in latest.items() if step.control.wait_mask >> counter & 1] or [index]
+                moved[loads] += final * waits[index] / len(loads)
+                if step.kind >= Kind.LOAD and step.leaves_sm and self.executions[index]:
+                    latest[step.control.write_counter] = index
+                else:
+                    latest.pop(step.control.write_counter, None)
+        return moved
 
     def stall_share(self, *reasons: Stall) -> float:
         return float(self.stalled(*reasons).sum() / max(self.stalls.sum(), 1))

@@ -28,7 +28,7 @@ class Ledger:
             "ideal_sectors": evidence.count("ideal_sectors"),
             "bank_passes": evidence.count("passes"),
             "ideal_bank_passes": evidence.count("ideal_passes"),
-            "spills": executions * [each.opcode in ("LDL", "STL") for each in instructions],
+            "spills": executions * evidence.is_local,
             "fp64": executions * evidence.mask(lambda step: step.operation == "fp64"),
         }
         self._widening = {

@@ -101,6 +101,8 @@ def atomics(trial: Trial) -> Trial:
 
 def memory_latency(trial: Trial) -> Trial:
     """The wait in a loaded DRAM's queues stays, as it is a matter of bandwidth."""
+    if not any(step.kind == Kind.LOAD and not step.leaves_sm for step in trial.model.steps):
+        trial = trial.with_unit("shared", latency_cycles=1)  # no access is quicker than that
     trial = trial.with_unit("l1", latency_cycles=1)
     trial = trial.with_unit("l2", latency_cycles=1, far_cycles=0, spread_cycles=0, sector_cycles=0)
     return trial.with_unit("dram", latency_cycles=1, idle_wait_cycles=0).with_unit("load_store", fence_cycles=0)
@@ -113,6 +115,7 @@ def instruction_latency(trial: Trial) -> Trial:
         .with_unit("scheduler", taken_branch_cycles=0, reconverge_cycles=0, special_register_cycles=1)
         .with_unit("load_store", shuffle_cycles=1, source_read_cycles=0)
         .with_unit("shared", latency_cycles=1)
+        .with_unit("tensor", warpgroup_latency_cycles=0, warpgroup_fetch_cycles=0)
         .with_unit("constants", latency_cycles=1, miss_cycles=0, parameter_miss_cycles=0)
         .with_steps(lambda step: replace(step, control=structs.replace(step.control, stall=1, yields=False)))
     )

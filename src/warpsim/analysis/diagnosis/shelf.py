@@ -14,10 +14,17 @@ from typing import NoReturn
 from warpsim.analysis.sample import Sample
 from warpsim.timing.simulation import Workload
 
-MOST_BYTES_IN_MEMORY = 128 << 20  # for all reports together, the newest aside
+# For all reports together.
+MOST_BYTES_IN_MEMORY = 128 << 20
+MOST_BYTES = 4 << 30
 
 _lock = threading.RLock()
-_in_memory: weakref.WeakKeyDictionary[ShelvedSample, int] = weakref.WeakKeyDictionary()  # their bytes, oldest first
+_sizes: weakref.WeakKeyDictionary[ShelvedSample, int] = weakref.WeakKeyDictionary()  # the oldest first
+
+
+def is_full() -> bool:
+    with _lock:
+        return sum(_sizes.values()) > MOST_BYTES
 
 
 class ShelvedSample:
@@ -28,10 +35,13 @@ class ShelvedSample:
         self._sample = replace(sample, workload=_let_go, execution=_let_go)
         self._workload: Workload | Path = workload
         with _lock:
-            for older in list(_in_memory):
-                if sum(_in_memory.values()) > MOST_BYTES_IN_MEMORY:
-                    older._move_to_disk()
-            _in_memory[self] = workload.followers.nbytes + sum(script.nbytes for script in workload.scripts)
+            _sizes[self] = workload.followers.nbytes + sum(script.nbytes for script in workload.scripts)
+            held = [(each, size) for each, size in _sizes.items() if isinstance(each._workload, Workload)]
+            excess = sum(size for _, size in held) - MOST_BYTES_IN_MEMORY
+            for each, size in held:
+                if excess > 0:
+                    each._move_to_disk()
+                    excess -= size
 
     def take(self) -> Sample:
         with _lock:
@@ -50,7 +60,6 @@ class ShelvedSample:
             with path.open("wb") as file:
                 pickle.dump(self._workload, file, pickle.HIGHEST_PROTOCOL)
             self._workload = path
-        del _in_memory[self]
 
 
 def _let_go() -> NoReturn:

@@ -12,7 +12,7 @@ import numpy as np
 from warpsim.analysis.diagnosis import relaxations
 from warpsim.analysis.diagnosis.evidence import Counts, Evidence
 from warpsim.analysis.diagnosis.relaxations import Relaxation
-from warpsim.analysis.diagnosis.wording import Limit, limit, pipe_limit
+from warpsim.analysis.diagnosis.wording import Limit, from_local_memory, limit, pipe_limit
 from warpsim.timing.state import MAX_BLOCKS
 from warpsim.timing.steps import Kind, Stall
 
@@ -68,9 +68,14 @@ def _pipes(evidence: Evidence) -> Iterator[Suspect]:
 def _memory_rates(evidence: Evidence) -> Iterator[Suspect]:
     sectors = evidence.count("sectors")
     passes = evidence.count("passes") + sectors / _SECTORS_PER_PASS
-    yield Suspect(limit("l1"), evidence.pressure("l1"), relaxations.l1, passes)
-    yield Suspect(limit("l2"), evidence.pressure("l2"), relaxations.l2, sectors)
-    yield Suspect(limit("dram"), evidence.pressure("dram"), relaxations.dram, sectors)
+    sent = evidence.count("sent_sectors")
+    for name, relax, blame in (
+        ("l1", relaxations.l1, passes),
+        ("l2", relaxations.l2, sent),
+        ("dram", relaxations.dram, sent),
+    ):
+        local = 2 * blame[evidence.is_local].sum() > blame.sum()
+        yield Suspect(from_local_memory(limit(name)) if local else limit(name), evidence.pressure(name), relax, blame)
 
 
 def _access_patterns(evidence: Evidence) -> Iterator[Suspect]:
@@ -122,7 +127,9 @@ def _waits(evidence: Evidence) -> Iterator[Suspect]:
     for name, (relax, reasons) in waits.items():
         suspicion = _cause(slack, shares[name] / max(sum(shares.values()), 1e-9))
         few = name.endswith("latency") and evidence.blocks < evidence.model.machine.sm_count
-        yield Suspect(limit(name, few_blocks=few), suspicion, relax, evidence.stalled(*reasons))
+        stalled = evidence.stalled(*reasons)
+        blame = evidence.at_loads(stalled) if Stall.LONG_SCOREBOARD in reasons else stalled
+        yield Suspect(limit(name, few_blocks=few), suspicion, relax, blame)
 
     model, machine = evidence.model, evidence.model.machine
     most = min(machine.limits.warps // model.warps_per_block, machine.limits.blocks, MAX_BLOCKS)

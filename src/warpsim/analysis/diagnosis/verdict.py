@@ -23,7 +23,7 @@ _LEAST_SUSPICION = 0.25
 _AS_SUSPICIOUS = 0.75  # of the prime suspect's suspicion
 _CAUSE_SHARE = 0.7
 # Gains, as shares of the running time.
-_NEGLIGIBLE, _MODEST = 0.03, 0.2
+_NEGLIGIBLE, _MODEST, _DECISIVE = 0.03, 0.2, 0.5
 
 
 @dataclass(frozen=True)
@@ -62,15 +62,15 @@ def find_verdict(evidence: Evidence, sample: Sample, caches: Caches, *, replayed
     bench = _Bench(evidence, sample, caches, replayed=replayed)
     with ThreadPoolExecutor(core_count(), "warpsim") as pool:
         tried = list(pool.map(bench.without, implicated[: _MOST_REPLAYS - 1]))
-    best = max(tried, key=lambda each: each.gain)
     estimated = _estimated(evidence)
 
-    if max(each.gain for each in tried + estimated) < _MODEST:  # limits that bind together hide each other's gain
+    # Limits that bind together hide each other's gain.
+    if _best(tried).gain < _MODEST and _best(tried + estimated).gain < _DECISIVE:
         group = [prime, rest[0], *(each for each in rest[1:] if each.suspicion >= _AS_SUSPICIOUS * prime.suspicion)]
-        best = _jointly(bench.without(*group), tried)
+        best = _best([_jointly(bench.without(*group), tried), *estimated])
     else:
         tried += map(bench.without, implicated[_MOST_REPLAYS - 1 : _MOST_REPLAYS])
-        best = max(tried + estimated, key=lambda each: each.gain)
+        best = _best(tried + estimated)
 
     tried = sorted(tried + estimated, key=lambda each: -each.gain)
     chosen = next((each for each in tried if _explains(each, best)), best)
@@ -84,6 +84,7 @@ def find_verdict(evidence: Evidence, sample: Sample, caches: Caches, *, replayed
 
 
 def _estimated(evidence: Evidence) -> list[_Tried]:
+    """The limits that need no replay, where they matter."""
     found = [
         _Tried(each.limit, 1 - each.remaining, each.blame, estimated=True)
         for each in (estimates.idle_lanes(evidence), estimates.tail(evidence))
@@ -92,9 +93,13 @@ def _estimated(evidence: Evidence) -> list[_Tried]:
     return [each for each in found if each.gain >= 2 * _NEGLIGIBLE]
 
 
+def _best(tried: list[_Tried]) -> _Tried:
+    return max(tried, key=lambda each: each.gain)
+
+
 def _jointly(together: _Tried, alone: list[_Tried]) -> _Tried:
     """The group, if it gains clearly more than any one limit; where nothing gains, the prime suspect."""
-    best = max(alone, key=lambda each: each.gain)
+    best = _best(alone)
     if together.gain > best.gain / _CAUSE_SHARE + _NEGLIGIBLE:
         return together
     return best if best.gain > _NEGLIGIBLE else alone[0]

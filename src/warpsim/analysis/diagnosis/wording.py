@@ -29,7 +29,7 @@ _LIMITS = {
     ),
     "l1": Limit(
         "l1",
-        "L1 and shared-memory bandwidth",
+        "L1/shared-memory bandwidth",
         "Keep values that are used again in registers, for example by giving each thread several outputs.",
     ),
     "l2": Limit("l2", "L2 bandwidth", "Reuse data within a block, through shared memory or larger tiles."),
@@ -85,7 +85,7 @@ _LIMITS = {
     ),
     "tail": Limit(
         "tail",
-        "SMs left idle by the last or the longest blocks",
+        "the tail, in which SMs idle",
         "Split the work into more and smaller blocks, or into a whole number of waves.",
         causes=(*_IN_SM, "l1", "l2", "barriers"),
     ),
@@ -96,7 +96,9 @@ _LIMITS = {
         causes=(*_IN_SM, "block_start"),
     ),
     "launch": Limit(
-        "launch", "launch overhead", "The kernel is too short to matter: give it more work, or fuse it with another."
+        "launch",
+        "launch overhead",
+        "The kernel is so short that starting it counts: give it more work, or fuse it with another.",
     ),
 }
 
@@ -111,7 +113,8 @@ _PIPES = {  # the pipe's name, the operations that earn it that name, and advice
     "conversion": ("convert convert_64", "Keep values in one type. A literal such as 0.5 makes a float a double."),
     "tensor": ("tensor", "Only fewer products or a narrower type help."),
     "constant load": ("constant_load", "Constant memory serves one address at a time: put the table in shared memory."),
-    "branch": ("control barrier", "Unroll loops, and replace short branches by selects."),
+    "branch": ("control", "Unroll loops, and replace short branches by selects."),
+    "barrier": ("barrier", "Synchronise less often, for example by finishing within a warp with shuffles."),
 }
 
 
@@ -119,6 +122,14 @@ def limit(name: str, *, few_blocks: bool = False, **figures: object) -> Limit:
     found = _LIMITS[name]
     advice = f"The grid has fewer blocks than the GPU has SMs. {found.advice}" if few_blocks else found.advice
     return replace(found, description=found.description.format(**figures), advice=advice)
+
+
+def from_local_memory(memory: Limit) -> Limit:
+    return replace(
+        memory,
+        description=f"{memory.description} (mostly for spills or local arrays)",
+        advice="Allow more registers, or index the thread's arrays by constants so that they can stay in registers.",
+    )
 
 
 def pipe_limit(pipe: str, operation: str) -> Limit:
