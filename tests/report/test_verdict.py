@@ -29,7 +29,7 @@ def words(count=1 << 20):
         (("nothing", 4096, 32, floats()), "block_start", "block start rate", None),
         (("nothing", 1, 32, floats()), "launch", "launch overhead", None),
         (("chase", 1, 1, words(), 100), "latency", "memory latency", "hop"),
-        (("sloppy", 64, 256, floats(), np.zeros(1 << 14), 0), "l2", "spills or local arrays", ...),
+        (("sloppy", 64, 256, floats(), np.zeros(1 << 14), 0), "dram", "spills or local arrays", ...),
         (("chain", 8, 128, floats(), 2048), "latency", "dependent instructions", "chain"),
         (("rotate", 64, 256, words(), 128), "pipe", "integer pipe", "bits"),
         (("rotate", 1024, 1, words(), 64), "idle_lanes", "1 of 32", None),

@@ -23,7 +23,7 @@ _LEAST_SUSPICION = 0.25
 _AS_SUSPICIOUS = 0.75  # of the prime suspect's suspicion
 _CAUSE_SHARE = 0.7
 # Gains, as shares of the running time.
-_NEGLIGIBLE, _MODEST, _DECISIVE = 0.03, 0.2, 0.5
+_NEGLIGIBLE, _SLIGHT, _MODEST, _DECISIVE = 0.03, 0.06, 0.2, 0.5
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ def find_verdict(evidence: Evidence, sample: Sample, caches: Caches, *, replayed
 
     # Limits that bind together hide each other's gain.
     if _best(tried).gain < _MODEST and _best(tried + estimated).gain < _DECISIVE:
-        group = [prime, rest[0], *(each for each in rest[1:] if each.suspicion >= _AS_SUSPICIOUS * prime.suspicion)]
+        group = _accomplices([prime, *rest], tried)
         best = _best([_jointly(bench.without(*group), tried), *estimated])
     else:
         tried += map(bench.without, implicated[_MOST_REPLAYS - 1 : _MOST_REPLAYS])
@@ -90,11 +90,19 @@ def _estimated(evidence: Evidence) -> list[_Tried]:
         for each in (estimates.idle_lanes(evidence), estimates.tail(evidence))
     ]
     found.append(_Tried(limit("launch"), evidence.model.machine.dispatch.launch_us / evidence.running_us))
-    return [each for each in found if each.gain >= 2 * _NEGLIGIBLE]
+    return [each for each in found if each.gain >= _SLIGHT]
 
 
 def _best(tried: list[_Tried]) -> _Tried:
     return max(tried, key=lambda each: each.gain)
+
+
+def _accomplices(ranked: list[Suspect], tried: list[_Tried]) -> list[Suspect]:
+    """The two that gain most alone, then by suspicion; where none gains, all that are about as suspicious."""
+    gains = {each.limit: each.gain for each in tried if each.gain >= _SLIGHT}
+    if gains:
+        return sorted(ranked, key=lambda suspect: -gains.get(suspect.limit, 0))[:2]
+    return ranked[:2] + [each for each in ranked[2:] if each.suspicion >= _AS_SUSPICIOUS * ranked[0].suspicion]
 
 
 def _jointly(together: _Tried, alone: list[_Tried]) -> _Tried:
