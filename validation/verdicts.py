@@ -36,7 +36,7 @@ MOST_ERROR, MOST_COST = 0.15, 5
 def diagnose(case: Case, folder: Path) -> tuple[warpsim.Report, float]:
     """The report, and the CPU time of it and its verdict over that of the report alone."""
     kernel, args = warpsim.load(case.cubin(folder))[case.kernel], case.inputs()
-    kernel.profile(case.grid, case.block, args, shared_bytes=case.shared_bytes)  # compiles
+    str(kernel.profile(case.grid, case.block, args, shared_bytes=case.shared_bytes))  # compiles what is needed
     start = time.process_time()
     report = kernel.profile(case.grid, case.block, args, shared_bytes=case.shared_bytes)
     bare = time.process_time() - start
