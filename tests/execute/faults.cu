@@ -36,7 +36,7 @@ __global__ void give_up() {
 }
 
 __global__ void count_for_ever(int* out) {
-    while (out[0] == 0) atomicAdd_block(out + 1, 1);  // loop
+    while (out[0] == 0) asm volatile("st.u32 [%0], 1;" ::"l"(out + 1) : "memory");  // loop
 }
 
 __global__ void free_other(int* data) { free(data); }

@@ -1,3 +1,5 @@
+import signal
+import threading
 from pathlib import Path
 
 import msgspec
@@ -167,3 +169,12 @@ def test_atomics_do_not_race_but_need_a_starting_value(module, line_of):
     message = fault_of(module["tally"], 1, 96, [out, 0], check=True)
     assert "uninitialised" in message
     assert line_of(SOURCE, "tally") in message
+
+
+def test_an_interrupt_stops_every_worker(module):
+    threads = threading.active_count()
+    interrupter = threading.Timer(0.2, signal.pthread_kill, [threading.main_thread().ident, signal.SIGINT])
+    with pytest.raises(KeyboardInterrupt):
+        module["count_for_ever"].run(8, 32, [ints(2)], progress=lambda *_: interrupter.ident or interrupter.start())
+    interrupter.join()
+    assert threading.active_count() == threads

@@ -1,3 +1,7 @@
+import os
+import platform
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -159,3 +163,10 @@ def test_a_nan_that_is_stored_has_the_cards_bits(module):
     data = np.array([0xFFC01234, 0, 0], np.uint32)
     module["propagate_nan"].run(1, 1, [data.view(np.float32)])
     assert data[2] == 0x7FFFFFFF
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="names an x86 processor")
+def test_a_host_without_avx512_gets_the_same_results():
+    chosen = "test_any_pattern and shared and not int4"
+    command = [sys.executable, "-m", "pytest", "-q", __file__, "-k", chosen]
+    subprocess.run(command, env=os.environ | {"WARPSIM_HOST_CPU": "x86-64-v2"}, check=True)

@@ -111,6 +111,8 @@ def _note_effects(op: Operands, name: str, space: Space | None, is_read: bool) -
     op.effects.does |= Does.ATOMIC | (Does.POLL if is_read and is_repeatable else Does.CHANGE)
     if is_read:
         op.effects.does |= Does.RETURNS
+    if space is Space.GLOBAL:
+        op.effects.does |= Does.ACCUMULATE
     if space is not Space.SHARED and not op.has("CTA", "SM"):
         op.effects.does |= Does.ACCUMULATE | (Does.COMMUNICATE if is_read else Does.NOTHING)
         if name in ("CAS", "EXCH"):
