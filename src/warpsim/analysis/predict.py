@@ -12,7 +12,7 @@ from warpsim.analysis.sample import Progress, Sample, Sampler
 from warpsim.analysis.uncertainty import error_range_us
 from warpsim.execute.execution import Execution
 from warpsim.execute.launch import Launch
-from warpsim.machines.occupancy import REGISTERS_ARE_A_GUESS, check_launch
+from warpsim.machines.occupancy import REGISTERS_ARE_A_GUESS, check_launch, warps_by_registers
 from warpsim.machines.schema import Machine
 from warpsim.timing.decode import decode
 from warpsim.timing.model import Model
@@ -98,6 +98,8 @@ def model_of(launch: Launch, machine: Machine) -> Model:
         blocks_per_sm=launch.resident_blocks // launch.sm_count,
         shared_carveout_bytes=fit.shared_carveout_bytes,
         stack_bytes=program.stack_bytes,
+        block_slots=min(count for limiter, count in fit.limits.items() if limiter not in ("warps", "registers")),
+        warp_capacity=warps_by_registers(machine, program.registers),
     )
 
 

@@ -105,6 +105,11 @@ def most_threads(machine: Machine, registers: int) -> int:
     return next((size for size in sizes if occupancy(machine, threads=size, registers=registers).blocks_per_sm), 0)
 
 
+def warps_by_registers(machine: Machine, registers: int) -> int:
+    """The warps that an SM's registers hold, whichever blocks they belong to."""
+    return _blocks_by_registers(machine.limits, 1, max(registers, 1) * machine.warp_size)
+
+
 def _round_up(value: int, unit: int) -> int:
     return -(-value // unit) * unit
 

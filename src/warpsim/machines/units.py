@@ -186,6 +186,7 @@ class Dispatch(Section):
     block_interval_cycles: Cycles = 0  # the GPU takes note of one finished block in this time
     sm_block_interval_cycles: Cycles = 0  # between two block starts on one SM
     sm_warp_interval_cycles: Cycles = 0  # between two warp starts on one SM
+    frees_warps_early: bool = False  # a warp's slot and registers are free when it ends, not when its block does
     turnaround_cycles: Cycles = 0  # from a block's end to the start of the one that takes its place
 
 

@@ -27,9 +27,9 @@ def release_barriers(gpu: Gpu, sm: Sm, slot: int, now: int, regardless: bool) ->
         if arrived and (regardless or arrived >= min(block.expected[barrier] or NEVER, block.live_warps)):
             block.arrived[barrier] = 0
             released = max(now, block.last_arrival[barrier]) + parameters.scheduler.barrier_cycles
-            for index in range(slot * parameters.warps_per_block, (slot + 1) * parameters.warps_per_block):
-                warp = sm.warps[index]
-                if warp.at_barrier and warp.barrier == barrier:
+            for member in range(parameters.warps_per_block):
+                warp = sm.warps[block.warps[member]]
+                if warp.at_barrier and warp.block == slot and warp.barrier == barrier:
                     warp.at_barrier = False
                     ready, sub_core = max(released, warp.own_ready_at), sm.sub_cores[warp.scheduler]
                     gpu.tallies[warp.instruction].stalls[Stall.BARRIER] += ready - warp.own_ready_at
@@ -55,12 +55,15 @@ def sources_done_at(gpu: Gpu, warp: Warp) -> int:
         home = _home_of(gpu, block)
         if home < 0:  # finished, or not simulated
             continue
-        source = gpu.sms[home // MAX_BLOCKS].warps[home % MAX_BLOCKS * gpu.parameters[0].warps_per_block + member]
+        sm, slot = gpu.sms[home // MAX_BLOCKS], home % MAX_BLOCKS
+        source = sm.warps[sm.blocks[slot].warps[member]]
+        if source.block != slot:  # it ended long enough ago for another to take its place
+            continue
         if source.alive and source.position <= position:
             return NEVER
-        for slot in range(min(source.effect_count, EFFECT_HISTORY)):
-            if source.effect_positions[slot] == position:
-                done = max(done, source.effect_times[slot])
+        for effect in range(min(source.effect_count, EFFECT_HISTORY)):
+            if source.effect_positions[effect] == position:
+                done = max(done, source.effect_times[effect])
     return done
 
 

@@ -37,10 +37,11 @@ def advance(gpu: Gpu, until_issued: int) -> int:
             sm = gpu.sms[(first + turn) % gpu.sms.size]
             if chip.now > chip.horizon + _STUCK_CYCLES:
                 # A trace that was cut short can leave a named barrier without its other party.
-                for slot in range(parameters.blocks_per_sm):
+                for slot in range(parameters.block_slots):
                     release_barriers(gpu, sm, slot, chip.now, True)
             soonest = min(soonest, _run_sm(gpu, sm, end))
-        if soonest == NEVER or (blocks_left and chip.resident_blocks < gpu.sms.size * parameters.blocks_per_sm):
+            soonest = min(soonest, sm.next_report_at if blocks_left else NEVER)
+        if soonest == NEVER:
             soonest = end
         elapsed = max(end, soonest) - chip.now
         chip.now += elapsed

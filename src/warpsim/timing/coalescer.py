@@ -44,16 +44,18 @@ def add_range(lines: Array, start: int, size: int) -> int:
 
 
 @inlined
-def add_words(lines: Array, first: int, count: int, bloom: int, line: int, words: int) -> tuple[int, int]:
-    """Merge into lines[first:count]. `bloom` spares most searches; TURNS counts lanes that repeat a word."""
+def add_words(
+    lines: Array, first: int, count: int, bloom: int, line: int, words: int, repeated: int
+) -> tuple[int, int]:
+    """Merge into lines[first:count]. `bloom` spares most searches; TURNS is not 0 where lanes repeat a word."""
     bit = 1 << ((line ^ line >> 6 ^ line >> 12) & 63)
     if bloom & bit:
         for index in range(count - 1, first - 1, -1):
             if lines[index, LINE] == line:
-                lines[index, TURNS] += lines[index, WORDS] & words != 0
+                lines[index, TURNS] |= repeated | lines[index, WORDS] & words
                 lines[index, WORDS] |= words
                 return count, bloom
-    lines[count, LINE], lines[count, WORDS], lines[count, TURNS] = line, words, 0
+    lines[count, LINE], lines[count, WORDS], lines[count, TURNS] = line, words, repeated
     return count + 1, bloom | bit
 
 
@@ -62,9 +64,12 @@ def add_lanes(lines: Array, first: int, addresses: Array, lanes: int, width: int
     count, bloom = first, 0
     span = (1 << max(width >> 2, 1)) - 1
     while lanes:
-        address = addresses[lowest_bit(lanes)]
-        lanes &= lanes - 1
-        count, bloom = add_words(lines, first, count, bloom, address >> 7, span << (address >> 2 & 31) & WORD_MASK)
+        # Neighbouring lanes mostly share a line, so gather a run of them before searching.
+        line, words, repeated = addresses[lowest_bit(lanes)] >> 7, 0, 0
+        while lanes and addresses[lowest_bit(lanes)] >> 7 == line:
+            own = span << (addresses[lowest_bit(lanes)] >> 2 & 31) & WORD_MASK
+            words, repeated, lanes = words | own, repeated | words & own, lanes & lanes - 1
+        count, bloom = add_words(lines, first, count, bloom, line, words, repeated)
     return count
 
 
@@ -75,16 +80,18 @@ def coalesce_global(parameters: Parameters, kind: int, accesses: Array, at: int,
         base, stride = accesses[at + 2], accesses[at + 3]
         if stride == width and lanes == ALL_LANES and width <= 512:
             return add_range(lines, base, 32 * width)
+        if stride == 0 and kind != Kind.ATOMIC and width <= 512:
+            return add_range(lines, base, width)
     unpack_addresses(accesses, at, addresses)
-    if not parameters.fetches_segments:
-        count = add_lanes(lines, 0, addresses, lanes, width)
-        for index in range(count if kind == Kind.ATOMIC else 0):
-            if lines[index, TURNS]:
-                lines[index, TURNS] = count_turns(addresses, lanes, lines[index, LINE])
-        return count
-    count = add_lanes(lines, add_lanes(lines, 0, addresses, lanes & 0xFFFF, width), addresses, lanes & ~0xFFFF, width)
+    count = 0
+    for half in range(1 + parameters.fetches_segments):
+        members = lanes & 0xFFFF << 16 * half if parameters.fetches_segments else lanes
+        count = add_lanes(lines, count, addresses, members, width)
     for index in range(count):
-        lines[index, WORDS] = words_of(enclosing_segment(touched_sectors(lines[index, WORDS])))
+        if lines[index, TURNS]:
+            lines[index, TURNS] = count_turns(addresses, lanes, lines[index, LINE]) if kind == Kind.ATOMIC else 0
+        if parameters.fetches_segments:
+            lines[index, WORDS] = words_of(enclosing_segment(touched_sectors(lines[index, WORDS])))
     return count
 
 
@@ -106,6 +113,6 @@ def coalesce_local(parameters: Parameters, accesses: Array, at: int, seat: int, 
         for lane in range(32):
             together |= (addresses[lane] >> 2 == offset) << lane
         for word in range(max(width >> 2, 1)):
-            count, bloom = add_words(lines, 0, count, bloom, base + offset + word, together & lanes)
+            count, bloom = add_words(lines, 0, count, bloom, base + offset + word, together & lanes, 0)
         lanes &= ~together
     return count

@@ -1,61 +1,74 @@
-"""Block dispatch: blocks go in order to whichever SM has room."""
+"""Block dispatch. An SM reports its room whenever a block of its ends, and gets as many new ones as then fit.
+
+The room includes what finished warps of other blocks have left, so stragglers do not keep a whole block's place.
+"""
 
 from __future__ import annotations
 
 from warpsim.timing.candidates import wait_until
 from warpsim.timing.compiled import inlined
 from warpsim.timing.script import HEADER_WORDS, WARP_WORDS
-from warpsim.timing.state import BARRIERS, COUNTERS, MAX_BLOCKS, NEVER, Gpu, Sm, occupy
+from warpsim.timing.state import BARRIERS, COUNTERS, MAX_BLOCKS, NEVER, Gpu, Parameters, Sm, occupy
 from warpsim.timing.steps import Stall
-from warpsim.timing.warps import go_on, join
+from warpsim.timing.warps import go_on, join, warps_on
 
 
 @inlined
 def dispatch_blocks(gpu: Gpu, until: int) -> bool:
     """Start the blocks that are due before `until`. False if the next one's script has not been loaded."""
     parameters, chip = gpu.parameters[0], gpu.chip[0]
-    refusals = 0
+    timing, refusals = parameters.dispatch, 0
+    interval = max(timing.sm_block_interval_cycles, timing.sm_warp_interval_cycles * parameters.warps_per_block)
     while chip.next_block < gpu.block_ids.size and refusals < gpu.sms.size:
         sm = gpu.sms[chip.next_sm]
-        slot = _free_slot(gpu, sm, until)
-        if slot < 0:
+        if sm.next_report_at < until:
+            _report_room(parameters, sm, until)
+        if not sm.room:
             refusals += 1
         elif gpu.block_scripts[chip.next_block] < 0:
             return False
         else:
             refusals = 0
-            freed_at = sm.blocks[slot].free_at
-            cycles = max(
-                parameters.dispatch.sm_block_interval_cycles,
-                parameters.dispatch.sm_warp_interval_cycles * parameters.warps_per_block,
-            )
-            start = occupy(
-                sm.block_starts,
-                max(chip.now, freed_at + parameters.dispatch.turnaround_cycles * (freed_at > 0)),
-                cycles,
-            )
-            _start_block(gpu, sm, slot, int(start))
+            sm.room -= 1
+            _start_block(gpu, sm, int(occupy(sm.block_starts, max(chip.now, sm.room_from), interval)))
         chip.next_sm = (chip.next_sm + 1) % gpu.sms.size
     return True
 
 
 @inlined
-def _free_slot(gpu: Gpu, sm: Sm, until: int) -> int:
-    blocks_per_sm = gpu.parameters[0].blocks_per_sm
-    best = -1
-    if sm.resident_blocks < blocks_per_sm:
-        for slot in range(blocks_per_sm):
-            block = sm.blocks[slot]
-            if not block.resident and block.free_at < until and (best < 0 or block.free_at < sm.blocks[best].free_at):
-                best = slot
-    return best
+def _report_room(parameters: Parameters, sm: Sm, until: int) -> None:
+    if sm.started_blocks:
+        sm.room_from = sm.next_report_at + parameters.dispatch.turnaround_cycles
+    sm.next_report_at, slots = NEVER, 0
+    for slot in range(parameters.block_slots):
+        block = sm.blocks[slot]
+        if block.free_at < until:
+            block.free_at = 0
+            slots += 1
+        else:
+            sm.next_report_at = min(sm.next_report_at, block.free_at)
+    schedulers, needed = parameters.scheduler.count, parameters.warps_per_block
+    held = fullest = 0
+    for index in range(schedulers):
+        held += warps_on(sm.sub_cores[index])
+        fullest = max(fullest, warps_on(sm.sub_cores[index]))
+    if needed % schedulers == 0:  # such a block needs as much room on every scheduler
+        held = fullest * schedulers
+    sm.room = min(slots, max(0, parameters.warp_capacity - held) // needed)
 
 
 @inlined
-def _start_block(gpu: Gpu, sm: Sm, slot: int, start: int) -> None:
-    parameters, chip, block = gpu.parameters[0], gpu.chip[0], sm.blocks[slot]
-    script = gpu.block_scripts[chip.next_block]
-    block.resident, block.ordinal, block.live_warps = True, chip.next_block, parameters.warps_per_block
+def _start_block(gpu: Gpu, sm: Sm, start: int) -> None:
+    parameters, chip, slot = gpu.parameters[0], gpu.chip[0], 0
+    while sm.blocks[slot].free_at:
+        slot += 1
+    block, script = sm.blocks[slot], gpu.block_scripts[chip.next_block]
+    block.ordinal, block.live_warps, block.free_at, block.ended_at = (
+        chip.next_block,
+        parameters.warps_per_block,
+        NEVER,
+        0,
+    )
     block.requests_total, block.requests_done = gpu.scripts[script], 0
     block.follower = gpu.follower_starts[block.ordinal]
     for barrier in range(BARRIERS):
@@ -67,23 +80,45 @@ def _start_block(gpu: Gpu, sm: Sm, slot: int, start: int) -> None:
     chip.resident_blocks += 1
     chip.next_block += 1
 
-    # The first warps of different blocks go to different schedulers.
-    rotation = slot if parameters.warps_per_block % parameters.scheduler.count == 0 else 0
+    index, scheduler = 0, _first_scheduler(parameters, sm)
+    sm.started_blocks += 1
     for member in range(parameters.warps_per_block):
-        index, header = slot * parameters.warps_per_block + member, script + HEADER_WORDS + WARP_WORDS * member
-        warp = sm.warps[index]
-        warp.run, warp.request = script + gpu.scripts[header], script + gpu.scripts[header + 1]
-        warp.wait = script + gpu.scripts[header + 2]
-        warp.alive, warp.block, warp.scheduler = True, slot, (index + rotation) % parameters.scheduler.count
-        warp.position, warp.instruction, warp.left_in_run, warp.repeats_left = -1, -2, 0, 0
-        warp.parked_lanes, warp.effect_count, warp.stores_done_at, warp.copies_done_at = 0, 0, 0, 0
-        warp.miss_returned_at, warp.store_sent_at, warp.wait_position = 0, -NEVER, gpu.scripts[warp.wait]
-        for counter in range(COUNTERS):
-            warp.counter_clear_at[counter] = warp.counter_raises[counter] = 0
+        while sm.warps[index].alive:
+            index += 1
+        block.warps[member] = index
+        sm.warps[index].block, sm.warps[index].scheduler = slot, (scheduler + member) % parameters.scheduler.count
         first_issue = start + int(member * parameters.dispatch.sm_warp_interval_cycles)
-        join(gpu, sm, index)
-        ready_at = go_on(gpu, sm, warp, first_issue - 1, first_issue, 0, Stall.WAIT.value)
-        if warp.alive:
-            sub_core = sm.sub_cores[warp.scheduler]
-            wait_until(sub_core, warp.seat, ready_at)
-            sub_core.next_visit = min(sub_core.next_visit, ready_at)
+        _start_warp(gpu, sm, index, script, member, first_issue)
+
+
+@inlined
+def _first_scheduler(parameters: Parameters, sm: Sm) -> int:
+    """Warps go to the schedulers in turn. The first warps of successive blocks go to different ones."""
+    count = parameters.scheduler.count
+    best = sm.started_blocks % count
+    if parameters.warps_per_block % count:
+        for index in range(count):
+            emptier = warps_on(sm.sub_cores[index]) < warps_on(sm.sub_cores[(index - 1) % count])
+            if emptier and warps_on(sm.sub_cores[index]) <= warps_on(sm.sub_cores[best]):
+                best = index
+    return best
+
+
+@inlined
+def _start_warp(gpu: Gpu, sm: Sm, index: int, script: int, member: int, start: int) -> None:
+    warp, header = sm.warps[index], script + HEADER_WORDS + WARP_WORDS * member
+    warp.run, warp.request = script + gpu.scripts[header], script + gpu.scripts[header + 1]
+    warp.wait = script + gpu.scripts[header + 2]
+    warp.alive, warp.wait_position = True, gpu.scripts[warp.wait]
+    warp.position, warp.instruction, warp.left_in_run, warp.repeats_left = -1, -2, 0, 0
+    warp.parked_lanes, warp.effect_count, warp.stores_done_at, warp.copies_done_at = 0, 0, 0, 0
+    warp.loaded_at, warp.miss_returned_at, warp.store_sent_at, warp.queued_until = start, 0, -NEVER, 0
+    warp.drift = 0
+    for counter in range(COUNTERS):
+        warp.counter_clear_at[counter] = warp.counter_raises[counter] = 0
+    join(gpu, sm, index)
+    ready_at = go_on(gpu, sm, warp, start - 1, start, 0, Stall.WAIT.value)
+    if warp.alive:
+        sub_core = sm.sub_cores[warp.scheduler]
+        wait_until(sub_core, warp.seat, ready_at)
+        sub_core.next_visit = min(sub_core.next_visit, ready_at)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from warpsim.timing.atomics import take_atomic_unit
-from warpsim.timing.bits import words_of
+from warpsim.timing.bits import scramble, words_of
 from warpsim.timing.compiled import Array, entry, inlined, records, widen
 from warpsim.timing.footprints import Footprints
 from warpsim.timing.l2 import access_l2
@@ -19,7 +19,8 @@ from warpsim.timing.steps import Kind
 
 
 @inlined
-def replay_followers(gpu: Gpu, block: Block, progress: int, now: float) -> None:
+def replay_followers(gpu: Gpu, block: Block, progress: int, now: float, lead: float) -> None:
+    """Blocks drift apart while they compute, so each follower gets there up to `lead` cycles before its leader."""
     parameters = gpu.parameters[0]
     end = gpu.follower_starts[block.ordinal + 1]
     while block.follower < end and gpu.followers[block.follower].progress < progress:
@@ -31,7 +32,7 @@ def replay_followers(gpu: Gpu, block: Block, progress: int, now: float) -> None:
         if kind == Kind.ATOMIC:
             floats = follower.kind >> FLOAT_SHIFT != 0
             take_atomic_unit(parameters, gpu.chip[0], follower.line, words, widen(follower.turns), floats)
-        access_l2(gpu, partition, kind, follower.line, words, now, False)
+        access_l2(gpu, partition, kind, follower.line, words, now - lead * scramble(block.follower) / (1 << 31), False)
         block.follower += 1
 
 

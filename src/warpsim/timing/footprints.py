@@ -56,7 +56,7 @@ def footprints(model: Model, trace: Trace) -> Footprints:
 
 @entry
 def _write_footprints(
-    parameter_array: Array,
+    parameters: Array,
     code: Array,
     blocks: Array,
     access_starts: Array,
@@ -67,34 +67,17 @@ def _write_footprints(
     out: Array,
 ) -> int:
     """Returns the lines requested, or -1 if `out` is too small."""
-    parameters = parameter_array[0]
-    # A block's share of the L2 that is sure to outlive the traffic of the blocks that run beside it.
-    lasting = parameters.l2.size_kb * 1024 / LINE_BYTES / 4 / parameters.resident_blocks
     requested = 0
     for index in range(blocks.size):
-        soon, size, repeats = WHOLE, 0, 0
-        for _ in range(2):
-            recent[0].visit += 1
-            size, repeats = _write_footprint(
-                parameters,
-                code,
-                blocks[index],
-                index,
-                access_starts,
-                accesses,
-                soon,
-                scratch[0],
-                recent[0],
-                starts,
-                out,
-            )
-            if size < 0:
-                return -1
-            starts[index + 1] = size
-            if not repeats or size - starts[index] <= lasting:
-                break
-            soon = int(WHOLE * lasting / (size - starts[index]))
-        requested += size - starts[index] + repeats
+        recent[0].visit += 1
+        own = access_starts[index * parameters[0].warps_per_block :]
+        size, repeats = _write_footprint(
+            parameters[0], code, blocks[index], own, accesses, scratch[0], recent[0], out[starts[index] :]
+        )
+        if size < 0:
+            return -1
+        starts[index + 1] = starts[index] + size
+        requested += size + repeats
     return requested
 
 
@@ -103,20 +86,19 @@ def _write_footprint(
     parameters: Parameters,
     code: Array,
     block: int,
-    index: int,
     access_starts: Array,
     accesses: Array,
-    soon: int,
     scratch: Scratch,
     recent: _Filter,
-    starts: Array,
     out: Array,
 ) -> tuple[int, int]:
-    """Returns where the footprint ends, and how many accesses were left out as repeats."""
-    warps, size, repeats = parameters.warps_per_block, starts[index], 0
+    """Returns the footprint's size, and how many accesses were left out as repeats."""
+    warps, size, repeats = parameters.warps_per_block, 0, 0
+    # The lines that a block can touch before the traffic of those beside it may have pushed the first out of the L2.
+    lasting = parameters.l2.size_kb * 1024 / LINE_BYTES / 4 / parameters.resident_blocks
     partition = (scramble(block) & 1) << PARTITION_SHIFT
     for member in range(warps):
-        first, end = access_starts[index * warps + member], access_starts[index * warps + member + 1]
+        first, end = access_starts[member], access_starts[member + 1]
         total, at = 0, first
         while at < end:
             total += 1
@@ -135,6 +117,7 @@ def _write_footprint(
             if size + count > out.size:
                 return -1, 0
             progress = int(done * pace)
+            soon = lasting * (member * WHOLE + progress) / (warps * size + 1)  # in progress, at its pace so far
             for row in range(count):
                 line, words = scratch.lines[row, LINE], scratch.lines[row, WORDS]
                 if kind != Kind.ATOMIC and parameters.has_l2 and _repeats(recent, line, words, kind, progress, soon):
@@ -150,7 +133,7 @@ def _write_footprint(
 
 
 @inlined
-def _repeats(recent: _Filter, line: int, words: int, kind: int, progress: int, soon: int) -> bool:
+def _repeats(recent: _Filter, line: int, words: int, kind: int, progress: int, soon: float) -> bool:
     seen = recent.lines[(line + scramble(line >> 6)) & (_FILTER_SIZE - 1)]
     if seen.line != line or seen.visit != recent.visit or abs(progress - seen.progress) > soon:
         seen.line, seen.visit, seen.progress, seen.read, seen.written = line, recent.visit, progress, 0, 0

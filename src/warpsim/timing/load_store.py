@@ -25,6 +25,7 @@ from warpsim.timing.steps import Kind
 from warpsim.trace import Space
 
 NO_REQUEST = -1
+_DRIFT_KEPT = 0.9  # from one request to the next
 
 
 @inlined
@@ -70,6 +71,7 @@ def issue_memory(gpu: Gpu, sm: Sm, warp: Warp, code: Code, tally: Tally, now: in
             if code.kind == Kind.LOAD and answered > sm.tags_free_at + parameters.l1.latency_cycles:
                 spacing = max(cycles, returned * unit.register_cycles)  # a warp's misses come back in order
                 answered = warp.miss_returned_at = max(answered, warp.miss_returned_at + spacing)
+            warp.loaded_at = max(warp.loaded_at, answered)
             left = max(left, sm.tags_free_at)
             if not code.in_bulk:
                 sm.data_stage.free_at = max(sm.data_stage.free_at, sm.tags_free_at)  # the pipeline is in order
@@ -86,7 +88,14 @@ def issue_memory(gpu: Gpu, sm: Sm, warp: Warp, code: Code, tally: Tally, now: in
 @inlined
 def _access(gpu: Gpu, sm: Sm, warp: Warp, code: Code, tally: Tally, at: int, now: float) -> float:
     parameters, block, description = gpu.parameters[0], sm.blocks[warp.block], gpu.scripts[at]
-    replay_followers(gpu, block, (2 * block.requests_done + 1) * WHOLE // (2 * block.requests_total), now)
+    warp.drift = max(now - warp.loaded_at, warp.drift * _DRIFT_KEPT)
+    replay_followers(
+        gpu,
+        block,
+        (2 * block.requests_done + 1) * WHOLE // (2 * block.requests_total),
+        now,
+        warp.drift * parameters.drift,
+    )
     block.requests_done += 1
     cached = parameters.l1.caches_global or space_of(description) == Space.LOCAL
     cached &= parameters.has_l1 and not code.bypasses_l1

@@ -28,6 +28,9 @@ class Model:
     blocks_per_sm: int
     shared_carveout_bytes: int = 0
     stack_bytes: int = 0
+    # Beyond `blocks_per_sm` whole blocks, the room for blocks that start beside stragglers.
+    block_slots: int = 0
+    warp_capacity: int = 0
 
     @cached_property
     def clock_mhz(self) -> float:
@@ -85,7 +88,10 @@ class Model:
             ),
             "cycles_per_ns": self.clock_mhz / 1000,
             "warps_per_block": self.warps_per_block,
-            "blocks_per_sm": self.blocks_per_sm,
+            "block_slots": max(self.block_slots * machine.dispatch.frees_warps_early, self.blocks_per_sm),
+            "warp_capacity": max(
+                min(self.warp_capacity, machine.limits.warps), self.blocks_per_sm * self.warps_per_block
+            ),
             "resident_blocks": self.blocks_per_sm * machine.sm_count,
             "stack_lines": -(-self.stack_bytes // 4),
         }
@@ -239,6 +245,7 @@ def _check_capacity(machine: Machine) -> None:
     load_store = machine.load_store
     for what, value, most in (
         ("limits.warps", machine.limits.warps, min(state.MAX_WARPS, state.MAX_SEATS * machine.scheduler.count)),
+        ("limits.blocks", machine.limits.blocks, state.MAX_BLOCKS),
         ("scheduler.count", machine.scheduler.count, state.MAX_SCHEDULERS),
         ("the number of pipes", len(machine.pipes), state.MAX_PIPES - FIRST_PIPE),
         ("the pipes of one operation", max(len(each.pipes) for each in machine.operations.values()), PIPE_CHOICES),

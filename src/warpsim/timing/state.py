@@ -72,10 +72,12 @@ class Parameters:
     open_requests: int
     cycles_per_ns: float
     warps_per_block: int
-    blocks_per_sm: int
+    block_slots: int  # of one SM
+    warp_capacity: int  # the warps that its slots and registers hold
     resident_blocks: int
     stack_lines: int  # of one warp
     position_limit: int  # warps stop here
+    drift: float
     l2_slack_cycles: float
     weight: float  # the blocks of the launch that each simulated one stands for
     pipe_of: Annotated[Array, np.int16, MAX_SCHEDULERS, MAX_PIPES]  # schedulers that share a pipe get the same one
@@ -161,6 +163,8 @@ class Warp:
     stores_done_at: int
     copies_done_at: int
     miss_returned_at: float
+    drift: float  # the time that it has lately spent computing between loads
+    loaded_at: float  # its latest global load is back
     store_sent_at: float
     store_lines: Annotated[Array, int, MERGING_LINES]  # of its last store
     store_sectors: Annotated[Array, int, MERGING_LINES]
@@ -214,14 +218,15 @@ class SubCore:
 
 
 class Block:
-    resident: bool
     ordinal: int  # among the simulated blocks
-    free_at: int
+    ended_at: int
+    free_at: int  # NEVER while it is resident; 0 once the dispatcher knows that it has ended
     live_warps: int
     script: int
     requests_total: int
     requests_done: int
     follower: int
+    warps: Annotated[Array, np.int16, MAX_WARPS]
     arrived: Annotated[Array, int, BARRIERS]
     expected: Annotated[Array, int, BARRIERS]
     last_arrival: Annotated[Array, int, BARRIERS]
@@ -230,6 +235,10 @@ class Block:
 class Sm:
     index: int
     resident_blocks: int
+    started_blocks: int
+    next_report_at: int
+    room: int  # for blocks, as last reported
+    room_from: float
     busy_since: int
     active_cycles: int
     finished_at: int

@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 from warpsim.timing.barriers import arrive, release_barriers
-from warpsim.timing.bits import lowest_bit
+from warpsim.timing.bits import bit_count, lowest_bit
 from warpsim.timing.compiled import inlined
 from warpsim.timing.fetch import INSTRUCTIONS_PER_LINE, constant_ready_at, instruction_ready_at
 from warpsim.timing.followers import replay_followers
 from warpsim.timing.scoreboard import operands_ready_at
 from warpsim.timing.script import RUN_WORDS, WORD_MASK
-from warpsim.timing.state import AGE_SHIFT, NEVER, WHOLE, Gpu, Sm, Tally, Warp, occupy
+from warpsim.timing.state import AGE_SHIFT, NEVER, WHOLE, Gpu, Sm, SubCore, Tally, Warp, occupy
 from warpsim.timing.steps import Kind, Stall
+
+
+@inlined
+def warps_on(sub_core: SubCore) -> int:
+    return bit_count(sub_core.seated)
 
 
 @inlined
@@ -81,20 +86,21 @@ def go_on(gpu: Gpu, sm: Sm, warp: Warp, now: int, stalled_until: int, held_until
 @inlined
 def _leave(gpu: Gpu, sm: Sm, warp: Warp, now: int) -> None:
     chip, sub_core, block = gpu.chip[0], sm.sub_cores[warp.scheduler], sm.blocks[warp.block]
-    warp.alive = False
+    parameters, warp.alive = gpu.parameters[0], False
     sub_core.seated &= ~(1 << warp.seat)
     drained = _delay(gpu.tallies[warp.instruction], now + 1, warp.queued_until, Stall.DRAIN.value)
-    block.free_at = max(block.free_at, drained)
+    block.ended_at = max(block.ended_at, drained)
     block.live_warps -= 1
     if block.live_warps:
         release_barriers(gpu, sm, warp.block, now, False)
         return
     if block.requests_done == block.requests_total:
-        replay_followers(gpu, block, WHOLE, now)
-    block.resident, gpu.block_homes[block.ordinal] = False, -1
-    ended_at, cycles = block.free_at, gpu.parameters[0].dispatch.block_interval_cycles * gpu.parameters[0].weight
-    block.free_at = max(ended_at, int(occupy(chip.block_ends, chip.now, cycles) + cycles))
-    sm.finished_at = max(sm.finished_at, ended_at)
+        replay_followers(gpu, block, WHOLE, now, 0.0)
+    gpu.block_homes[block.ordinal] = -1
+    cycles = parameters.dispatch.block_interval_cycles * parameters.weight
+    block.free_at = max(block.ended_at, int(occupy(chip.block_ends, chip.now, cycles) + cycles))
+    sm.next_report_at = min(sm.next_report_at, block.free_at)
+    sm.finished_at = max(sm.finished_at, block.ended_at)
     sm.resident_blocks -= 1
     chip.resident_blocks -= 1
     if not sm.resident_blocks:
