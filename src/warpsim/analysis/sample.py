@@ -24,6 +24,7 @@ Progress = Callable[[str, float], None]
 
 _PILOT_BLOCKS = 16
 _PILOT_POSITIONS = 20_000
+_NEARLY_ALL = 0.999
 
 
 @dataclass(frozen=True)
@@ -135,6 +136,7 @@ class Sampler:
         issued = _up_to(in_full, plan.position_limit).sum(axis=1)
         gaps = tuple(_gaps(plan, issued, weight))
         repeated = sum(gap.repeats * (gap.to_issued - gap.from_issued) for gap in gaps)
+        launch_total = work.sum() * (1 + repeated / issued.sum()) * in_full.sum() / issued.sum()
         whole = survey.blocks.size == launch.block_count and record_limit is None
         return Sample(
             workload=lambda: workload,
@@ -143,7 +145,7 @@ class Sampler:
             issued=int(issued.sum()),
             issued_at_half=int(_up_to(in_full, (plan.position_limit or 0) // 2).sum()),
             issued_in_full=int(in_full.sum()),
-            executed_share=1.0 if whole else issued.sum() ** 2 / (issued.sum() + repeated) / in_full.sum(),
+            executed_share=1.0 if whole else min(survey.executed.sum() / launch_total, _NEARLY_ALL),
         )
 
     def _detail(self, leaders: NDArray[np.int64], limit: int | None) -> tuple[NDArray[np.int64], list[Script]]:

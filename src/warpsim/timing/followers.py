@@ -10,17 +10,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 from warpsim.timing.atomics import take_atomic_unit
-from warpsim.timing.bits import scramble, words_of
+from warpsim.timing.bits import words_of
 from warpsim.timing.compiled import Array, entry, inlined, records, widen
 from warpsim.timing.footprints import Footprints
 from warpsim.timing.l2 import access_l2
-from warpsim.timing.state import FLOAT_SHIFT, PARTITION_SHIFT, Block, Follower, Gpu
+from warpsim.timing.state import FLOAT_SHIFT, PARTITION_SHIFT, WHOLE, Block, Follower, Gpu, Parameters
 from warpsim.timing.steps import Kind
+
+_ROUNDS_AHEAD, _SHARE_AHEAD = 1.5, 0.05
 
 
 @inlined
-def replay_followers(gpu: Gpu, block: Block, progress: int, now: float, lead: float) -> None:
-    """Blocks drift apart while they compute, so each follower gets there up to `lead` cycles before its leader."""
+def followers_progress(parameters: Parameters, block: Block) -> int:
+    """Blocks drift apart, so a long one is seldom the first to ask for a line that it shares: followers run ahead."""
+    ahead = min(_ROUNDS_AHEAD * parameters.warps_per_block, _SHARE_AHEAD * block.requests_total)
+    return int((block.requests_done + 0.5 + ahead) * WHOLE / block.requests_total)
+
+
+@inlined
+def replay_followers(gpu: Gpu, block: Block, progress: int, now: float) -> None:
     parameters = gpu.parameters[0]
     end = gpu.follower_starts[block.ordinal + 1]
     while block.follower < end and gpu.followers[block.follower].progress < progress:
@@ -32,7 +40,7 @@ def replay_followers(gpu: Gpu, block: Block, progress: int, now: float, lead: fl
         if kind == Kind.ATOMIC:
             floats = follower.kind >> FLOAT_SHIFT != 0
             take_atomic_unit(parameters, gpu.chip[0], follower.line, words, widen(follower.turns), floats)
-        access_l2(gpu, partition, kind, follower.line, words, now - lead * scramble(block.follower) / (1 << 31), False)
+        access_l2(gpu, partition, kind, follower.line, words, now, False)
         block.follower += 1
 
 

@@ -12,7 +12,7 @@ from warpsim.timing.pipes import take_pipe
 from warpsim.timing.register_banks import read_operands
 from warpsim.timing.scoreboard import note_results
 from warpsim.timing.script import WORD_MASK, passes_of
-from warpsim.timing.state import BARRIERS, NEVER, Code, Gpu, Sm, SubCore, Warp, occupy
+from warpsim.timing.state import BARRIERS, NEVER, Candidate, Code, Gpu, Sm, SubCore, Warp, occupy
 from warpsim.timing.steps import Kind, Stall
 from warpsim.timing.warps import go_on
 
@@ -23,7 +23,8 @@ _SOURCE_READ_CYCLES = 4
 @inlined
 def issue(gpu: Gpu, sm: Sm, sub_core: SubCore, warp: Warp, now: int) -> int:
     """Returns when the warp is ready again; NEVER if it has ended or stands at a barrier."""
-    parameters, chip, candidate = gpu.parameters[0], gpu.chip[0], sub_core.candidates[warp.seat]
+    parameters, chip = gpu.parameters[0], gpu.chip[0]
+    candidate: Candidate = sub_core.candidates[warp.seat]
     code, tally = gpu.code[warp.instruction], gpu.tallies[warp.instruction]
     throttled, undispatched = leave_gate(sub_core, warp.seat)
     tally.stalls[code.throttle_reason] += throttled

@@ -9,7 +9,7 @@ import math
 
 from warpsim.timing.compiled import inlined
 from warpsim.timing.copies import skips_l1
-from warpsim.timing.followers import replay_followers
+from warpsim.timing.followers import followers_progress, replay_followers
 from warpsim.timing.l1 import access_lines
 from warpsim.timing.script import (
     LINE_WORDS,
@@ -20,12 +20,11 @@ from warpsim.timing.script import (
     passes_of,
     space_of,
 )
-from warpsim.timing.state import LINE_BYTES, MAX_QUEUE, WHOLE, Code, Gpu, Parameters, Sm, Tally, Warp, occupy
+from warpsim.timing.state import LINE_BYTES, MAX_QUEUE, Code, Gpu, Parameters, Sm, Tally, Warp, occupy
 from warpsim.timing.steps import Kind
 from warpsim.trace import Space
 
 NO_REQUEST = -1
-_DRIFT_KEPT = 0.9  # from one request to the next
 
 
 @inlined
@@ -71,7 +70,6 @@ def issue_memory(gpu: Gpu, sm: Sm, warp: Warp, code: Code, tally: Tally, now: in
             if code.kind == Kind.LOAD and answered > sm.tags_free_at + parameters.l1.latency_cycles:
                 spacing = max(cycles, returned * unit.register_cycles)  # a warp's misses come back in order
                 answered = warp.miss_returned_at = max(answered, warp.miss_returned_at + spacing)
-            warp.loaded_at = max(warp.loaded_at, answered)
             left = max(left, sm.tags_free_at)
             if not code.in_bulk:
                 sm.data_stage.free_at = max(sm.data_stage.free_at, sm.tags_free_at)  # the pipeline is in order
@@ -88,14 +86,7 @@ def issue_memory(gpu: Gpu, sm: Sm, warp: Warp, code: Code, tally: Tally, now: in
 @inlined
 def _access(gpu: Gpu, sm: Sm, warp: Warp, code: Code, tally: Tally, at: int, now: float) -> float:
     parameters, block, description = gpu.parameters[0], sm.blocks[warp.block], gpu.scripts[at]
-    warp.drift = max(now - warp.loaded_at, warp.drift * _DRIFT_KEPT)
-    replay_followers(
-        gpu,
-        block,
-        (2 * block.requests_done + 1) * WHOLE // (2 * block.requests_total),
-        now,
-        warp.drift * parameters.drift,
-    )
+    replay_followers(gpu, block, followers_progress(parameters, block), now)
     block.requests_done += 1
     cached = parameters.l1.caches_global or space_of(description) == Space.LOCAL
     cached &= parameters.has_l1 and not code.bypasses_l1

@@ -20,8 +20,6 @@ _SCRIPT_BATCH_WORDS = 1 << 21
 # A simulated SM pays the L2 for all that it stands for at once, but they do not all send their bursts at one moment:
 # the queue may run this far ahead before anything waits for it.
 _OUT_OF_STEP_CYCLES = 512
-# Followers run ahead by up to this share of the time that their leader computes between loads.
-_DRIFT = 0.5
 _LONGEST_CALL = 500_000  # instructions; Python sees Ctrl-C between calls
 
 
@@ -163,7 +161,6 @@ def _empty_gpu(model: Model, workload: Workload, log_size: int) -> Gpu:
     sm_count, block_count, l2 = workload.sm_count, workload.blocks.size, model.machine.l2
     parameters = model.parameters.copy()
     parameters["weight"], parameters["position_limit"] = workload.weight, workload.position_limit
-    parameters["drift"] = _DRIFT
     parameters["l2_slack_cycles"] = _OUT_OF_STEP_CYCLES * (1 - 1 / workload.weight)
     sms = records(state.Sm, sm_count)
     sms["index"] = range(sm_count)

@@ -77,7 +77,6 @@ class Parameters:
     resident_blocks: int
     stack_lines: int  # of one warp
     position_limit: int  # warps stop here
-    drift: float
     l2_slack_cycles: float
     weight: float  # the blocks of the launch that each simulated one stands for
     pipe_of: Annotated[Array, np.int16, MAX_SCHEDULERS, MAX_PIPES]  # schedulers that share a pipe get the same one
@@ -163,8 +162,6 @@ class Warp:
     stores_done_at: int
     copies_done_at: int
     miss_returned_at: float
-    drift: float  # the time that it has lately spent computing between loads
-    loaded_at: float  # its latest global load is back
     store_sent_at: float
     store_lines: Annotated[Array, int, MERGING_LINES]  # of its last store
     store_sectors: Annotated[Array, int, MERGING_LINES]

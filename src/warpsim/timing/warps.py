@@ -94,8 +94,8 @@ def _leave(gpu: Gpu, sm: Sm, warp: Warp, now: int) -> None:
     if block.live_warps:
         release_barriers(gpu, sm, warp.block, now, False)
         return
-    if block.requests_done == block.requests_total:
-        replay_followers(gpu, block, WHOLE, now, 0.0)
+    if block.requests_done == block.requests_total:  # not where it was cut short
+        replay_followers(gpu, block, WHOLE, now)
     gpu.block_homes[block.ordinal] = -1
     cycles = parameters.dispatch.block_interval_cycles * parameters.weight
     block.free_at = max(block.ended_at, int(occupy(chip.block_ends, chip.now, cycles) + cycles))
