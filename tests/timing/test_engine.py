@@ -125,3 +125,22 @@ def test_a_missing_unit_and_an_oversized_machine_are_refused_by_name():
         simulate([Step(operation="tensor")], machine=gpu("gtx680"))
     with pytest.raises(UsageError, match="queue_depth"):
         simulate([Step()], machine=gpu("h100", overrides={"load_store.queue_depth": 1000}))
+
+
+def test_a_block_s_end_lets_in_as_many_blocks_as_finished_warps_left_room_for():
+    def blocks_at_once(machine):
+        steps = [Step(operation="fp32", control=Control(stall=8))] * 40
+        model = Model(machine, steps, 8, blocks_per_sm=8, block_slots=32, warp_capacity=64)
+        trace = looped_trace([range(40)] * 4 + [range(1)] * 4, 20, {}, blocks=200)
+        outcome = Simulation(model, Workload(trace.blocks, scripts(model, trace), 1)).finish()
+        return outcome.tallies["stalls"][-1].sum() * 40 / 4 / outcome.cycles
+
+    assert blocks_at_once(gpu("h100", overrides={"dispatch.frees_warps_early": False})) <= 8 < blocks_at_once(H100)
+
+
+@pytest.mark.parametrize(("fields", "requests"), [(2, 1), (8, 8)])
+def test_stores_that_complete_a_few_lines_leave_the_sm_together(fields, requests):
+    steps = [Step(kind=Kind.STORE, leaves_sm=True)] * fields
+    patterns = {field: Pattern(Space.GLOBAL, 4, 4 * field, 4 * fields, iteration=4096) for field in range(fields)}
+    sent = simulate(steps, 1, patterns, iterations=100).tallies["sent_sectors"].sum()
+    assert sent == 100 * requests * 4 * fields

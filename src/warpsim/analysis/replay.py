@@ -10,6 +10,7 @@ from warpsim.timing.model import Model
 from warpsim.timing.simulation import Outcome, Simulation, Workload
 
 _PROGRESS_STEPS = 10
+_LONG_WARP = 20_000  # instructions; its start-up is smaller than the scatter between two simulations
 
 
 @dataclass
@@ -29,7 +30,7 @@ class Replay:
     time_us: float
     outcome: Outcome  # of the simulated part
     sm_count: int  # simulated
-    stretch: float  # the instructions of the simulated SMs in the whole launch, over those simulated
+    stretch: float  # the launch's instructions, over those of the simulated blocks and their followers
     weight: float  # the blocks that each simulated one stands for
 
 
@@ -58,16 +59,16 @@ def replay(
     cycles = outcome.cycles + sum(
         gap.repeats * (reached[gap.to_issued] - reached[gap.from_issued]) for gap in sample.gaps
     )
-    stretch = 1 + sum(gap.repeats * (gap.to_issued - gap.from_issued) for gap in sample.gaps) / max(outcome.issued, 1)
     if sample.issued_in_full > sample.issued:
         cycles *= _loop_growth(sample, model, workload, before, outcome.cycles)
-        stretch *= sample.issued_in_full / sample.issued
     cycles += model.machine.dispatch.launch_us * model.clock_mhz
-    return Replay(cycles, cycles / model.clock_mhz, outcome, workload.sm_count, stretch, workload.weight)
+    return Replay(cycles, cycles / model.clock_mhz, outcome, workload.sm_count, sample.stretch, workload.weight)
 
 
 def _loop_growth(sample: Sample, model: Model, workload: Workload, before: Simulation | None, cycles: float) -> float:
     """How much longer uncut warps take. Timing them cut to half as well separates the loops from the start-up."""
+    if workload.position_limit >= _LONG_WARP:
+        return sample.issued_in_full / sample.issued
     halved = Simulation(model, replace(workload, position_limit=workload.position_limit // 2), after=before).finish()
     per_instruction = max(cycles - halved.cycles, 0) / (sample.issued - sample.issued_at_half)
     return 1 + per_instruction * (sample.issued_in_full - sample.issued) / cycles

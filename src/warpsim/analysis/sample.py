@@ -44,6 +44,7 @@ class Sample:
     issued: int = 0  # by the simulated blocks, up to the position limit; 0 where it is not known beforehand
     issued_at_half: int = 0  # up to half of the limit
     issued_in_full: int = 0  # with no limit
+    stretch: float = 1.0  # the launch's instructions, over those that the plan kept
     executed_share: float = 1.0  # of the launch's instructions; below 1 it is an estimate
 
 
@@ -134,18 +135,18 @@ class Sampler:
             workload = replace(workload, position_limit=plan.position_limit)
 
         issued = _up_to(in_full, plan.position_limit).sum(axis=1)
-        gaps = tuple(_gaps(plan, issued, weight))
-        repeated = sum(gap.repeats * (gap.to_issued - gap.from_issued) for gap in gaps)
-        launch_total = work.sum() * (1 + repeated / issued.sum()) * in_full.sum() / issued.sum()
+        left_out = sum(gap.repeats * (gap.to_issued - gap.from_issued) for gap in _gaps(plan, work, 1))
+        stretch = (1 + left_out / work.sum()) * in_full.sum() / issued.sum()
         whole = survey.blocks.size == launch.block_count and record_limit is None
         return Sample(
             workload=lambda: workload,
             execution=lambda: survey.execution,
-            gaps=gaps,
+            gaps=tuple(_gaps(plan, issued, weight)),
             issued=int(issued.sum()),
             issued_at_half=int(_up_to(in_full, (plan.position_limit or 0) // 2).sum()),
             issued_in_full=int(in_full.sum()),
-            executed_share=1.0 if whole else min(survey.executed.sum() / launch_total, _NEARLY_ALL),
+            stretch=float(stretch),
+            executed_share=1.0 if whole else min(survey.executed.sum() / (work.sum() * stretch), _NEARLY_ALL),
         )
 
     def _detail(self, leaders: NDArray[np.int64], limit: int | None) -> tuple[NDArray[np.int64], list[Script]]:

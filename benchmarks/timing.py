@@ -1,0 +1,79 @@
+"""How fast the timing engine is with nothing sampled, and how long `profile` takes on very large launches.
+
+python benchmarks/timing.py
+"""
+
+from __future__ import annotations
+
+import time
+import tracemalloc
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+import warpsim
+from warpsim.analysis.predict import predict
+from warpsim.api.kernel import prepare
+from warpsim.report.tables import table
+from warpsim.timing.simulation import Simulation
+
+CUBINS = Path(__file__).parents[1] / "validation" / "open" / "cubin"
+REPEATS = 3
+
+
+def floats(*shape: int) -> np.ndarray:
+    return np.ones(shape, np.float32)
+
+
+def product(m: int, n: int, k: int) -> list[object]:
+    return [floats(m, k), floats(k, n), floats(m, n), *map(np.int32, (m, n, k))]
+
+
+def engine_rate(cubin: str, name: str, grid: tuple[int, ...], block: tuple[int, ...], args: list[object]) -> float:
+    """Millions of warp instructions a second of CPU time, on all SMs, with the scripts made beforehand."""
+    machine = warpsim.gpu("h100")
+    launch, _ = prepare(warpsim.load(CUBINS / cubin)[name], machine, grid, block, args)
+    prediction = predict(launch, machine, exact=True)
+    workload = prediction.sample.workload()
+    workload = replace(workload, scripts=list(workload.scripts))
+    rates = []
+    for _ in range(REPEATS):
+        start = time.process_time()
+        issued = Simulation(prediction.model, workload).finish().issued
+        rates.append(issued / (time.process_time() - start) / 1e6)
+    return max(rates)
+
+
+def large_product(m: int, n: int, k: int) -> dict[str, object]:
+    kernel, args = warpsim.load(CUBINS / "sgemm.cubin")["sgemm_registers"], product(m, n, k)
+    tracemalloc.start()
+    start = time.perf_counter()
+    report = kernel.profile((n // 128, m // 128), 256, args)
+    seconds, peak = time.perf_counter() - start, tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return {
+        "SGEMM": f"{m} x {n} x {k}",
+        "warp instructions": f"{report.metrics['smsp__inst_executed.sum']:.2g}",
+        "predicted TFLOP/s": f"{2 * m * n * k / report.time_us / 1e6:.1f}",
+        "seconds": f"{seconds:.1f}",
+        "MB of arrays": f"{peak / 1e6:.0f}",
+    }
+
+
+def main() -> None:
+    n, side = 1 << 22, np.int32(2048)
+    view = [np.int32(512), np.int32(512), *map(np.float32, (-2.25, -1.5, 3 / 512)), np.int32(256)]
+    launches = [
+        ("mandelbrot.cubin", "mandelbrot", (32, 32), (16, 16), [floats(512, 512), *view]),
+        ("sgemm.cubin", "sgemm_registers", (16, 16), (256,), product(2048, 2048, 32)),
+        ("reduce.cubin", "reduce_sequential", (n // 512,), (256,), [floats(n), floats(n), np.int32(n // 2)]),
+        ("stencil.cubin", "stencil", (64, 256), (32, 8), [floats(n), floats(n), side, side]),
+        ("saxpy.cubin", "saxpy", (n // 256,), (256,), [floats(n), floats(n), np.float32(2), np.int32(n)]),
+    ]
+    print(table([{"kernel": each[1], "million/s": f"{engine_rate(*each):.1f}"} for each in launches]))
+    print(table([large_product(4096, 4096, 4096), large_product(4096, 4096, 40960), large_product(8832, 8832, 8832)]))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,78 @@
+"""A quick guard on accuracy: recorded launches that each depend on another mechanism, and the sampling."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import warpsim
+from warpsim.analysis.plan import Budget
+from warpsim.analysis.predict import predict
+from warpsim.api.kernel import prepare
+
+VALIDATION = Path(__file__).parents[2] / "validation"
+H100 = warpsim.gpu("h100")
+GUARDED = {
+    "open": ["mix_half_logic", "chase_l1", "chase_dram", "transpose_tiled", "constant_crc", "saxpy_grid_stride"],
+    "extra": ["bfs_step_lanes_32", "work_queue_blocks", "atomic_group_by", "small_maximum_4096", "edit_distance"],
+}
+
+
+@pytest.fixture
+def recorded(monkeypatch):
+    monkeypatch.syspath_prepend(VALIDATION)
+    import corpus
+
+    def find(folder, name):
+        case = next(case for case in corpus.load_cases(VALIDATION / folder) if case.name == name)
+        kernel = warpsim.load(case.cubin(VALIDATION / folder))[case.kernel]
+        launch, _ = prepare(kernel, H100, case.grid, case.block, case.inputs(), case.shared_bytes)
+        return launch, corpus.load_truth(VALIDATION / folder, "h100")[name]
+
+    return find
+
+
+@pytest.mark.parametrize(("folder", "name"), [(folder, name) for folder in GUARDED for name in GUARDED[folder]])
+def test_time_and_instruction_count_are_the_card_s(recorded, folder, name):
+    launch, truth = recorded(folder, name)
+    prediction = predict(launch, H100, budget=Budget(simulated=1e6))
+    assert prediction.time_us == pytest.approx(truth["time_us"], rel=0.12)
+    instructions = "smsp__inst_executed.sum"
+    assert prediction.metrics[instructions] == pytest.approx(truth["metrics"][instructions], rel=0.01)
+
+
+def saxpy(name, grid, n):
+    kernel = warpsim.load(VALIDATION / "open" / "cubin" / "saxpy.cubin")[name]
+    args = [np.ones(n, np.float32), np.ones(n, np.float32), np.float32(2), np.int32(n)]
+    return prepare(kernel, SMALL, grid, 256, args)[0]
+
+
+SMALL = warpsim.gpu("h100", overrides={"sm_count": 8, "dram_gb_per_s": 200, "l2.size_kb": 1024})
+
+
+@pytest.mark.parametrize(
+    ("name", "grid", "budget", "note"),
+    [
+        ("saxpy", 16384, Budget(simulated=700_000), None),
+        ("saxpy", 16384, Budget(executed=600_000), "waves"),
+        ("saxpy_grid_stride", 16, Budget(executed=300_000), "iterations"),
+    ],
+)
+def test_each_kind_of_sampling_agrees_with_the_exact_simulation(name, grid, budget, note):
+    launch = saxpy(name, grid, 1 << 22)
+    exact, sampled = predict(launch, SMALL, exact=True), predict(launch, SMALL, budget=budget)
+    assert exact.simulated_share == 1 and sampled.simulated_share < 0.35
+    assert any(note in each for each in sampled.notes) if note else not sampled.notes
+    assert sampled.provenance["smsp__inst_executed.sum"] == ("sampled" if note else "exact")
+    assert sampled.time_us == pytest.approx(exact.time_us, rel=0.04)
+    for metric in ("smsp__inst_executed.sum", "dram__bytes_read.sum"):
+        assert sampled.metrics[metric] == pytest.approx(exact.metrics[metric], rel=0.03)
+
+
+def test_warm_caches_spare_dram_only_what_fits_the_l2():
+    def bytes_read(n, caches):
+        return predict(saxpy("saxpy", n // 256, n), SMALL, caches=caches).metrics["dram__bytes_read.sum"]
+
+    assert bytes_read(1 << 14, "cold") == 8 << 14
+    assert bytes_read(1 << 14, "warm") == 0
+    assert bytes_read(1 << 19, "warm") == 8 << 19
