@@ -12,7 +12,7 @@ from warpsim.machines.units import Count, Rate
 
 KERNELS = Path(__file__).parent / "kernels"
 CLOCK = "clock"
-KB, MB = 1 << 10, 1 << 20
+LINE, KB, MB = 128, 1 << 10, 1 << 20
 
 Bytes = Annotated[int, Meta(ge=KB, le=1 << 30)]
 

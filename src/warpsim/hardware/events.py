@@ -10,6 +10,7 @@ from cuda.bindings import driver
 
 from warpsim.hardware.benchmark import Run
 from warpsim.hardware.device import Device, Launcher, call
+from warpsim.hardware.suite.walk import Walk
 
 _REPEATS = 9
 _WAKE_UP = Run("control", "spin", 1, 32, (500_000_000,))  # an idle card runs at a fraction of its clock
@@ -42,6 +43,4 @@ class Events:
 
     def _flush(self) -> Run:
         """Reading other memory leaves the L2 with nothing that a run needs, and nothing to write back."""
-        blocks, span = 256, 1 << (2 * self.device.card.l2_bytes).bit_length()
-        rounds = max(1, span // (blocks * 256 * 64))
-        return Run("memory", "load_16x4", blocks, 256, (rounds, span, 512, 16, 32, 1), span)
+        return Walk(self.device.card.sm_count).run("load_16x4", 3 * self.device.card.l2_bytes)

@@ -20,7 +20,7 @@ from warpsim.errors import UsageError
 from warpsim.hardware.benchmark import Run
 from warpsim.hardware.device import Device, Launcher, call
 
-_REPEATS = 3
+_REPEATS = 5
 _METRIC = "gpu__time_duration.sum"
 _OPTIONS = f"--clock-control none --cache-control all --csv --page raw --print-units base --metrics {_METRIC}"
 

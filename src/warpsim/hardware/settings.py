@@ -6,8 +6,8 @@ import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
-from warpsim.hardware.benchmark import KB, Card
-from warpsim.hardware.suite.memory import LINE, loaded_warps
+from warpsim.hardware.benchmark import KB, LINE, Card
+from warpsim.hardware.suite.memory import loaded_warps, updated_bytes
 from warpsim.hardware.suite.pipes import OPERATIONS
 from warpsim.hardware.suite.tensor import MULTIPLY_ADDS, WARPGROUP_MULTIPLY_ADDS
 from warpsim.machines.schema import Machine
@@ -62,7 +62,7 @@ def measured(card: Card, figures: Mapping[str, float], parent: Machine) -> list[
         *_control(f),
         *_pipes(f, parent),
         *_on_chip(f),
-        *_latencies(f, parent),
+        *_latencies(f),
         *_l2(f),
         *_dram(f, card),
         *_tensor(f),
@@ -124,7 +124,7 @@ def _on_chip(f: _Figures) -> _Formulas:
     yield "constants.miss_cycles", lambda: round(f["constant_new_line"] - f["constant_same_line"])
 
 
-def _latencies(f: _Figures, parent: Machine) -> _Formulas:
+def _latencies(f: _Figures) -> _Formulas:
     def load(name: str) -> float:
         """The chase's loop costs the same at every level, and the L1's latency is known without it."""
         return f[name] - f["chase_l1"] + _l1_latency(f)
@@ -138,10 +138,18 @@ def _latencies(f: _Figures, parent: Machine) -> _Formulas:
         near_miss = f["chase_l2"] + 2 * (f["chase_dram"] - f["chase_three_quarters_of_l2"])
         return max(0.0, 2 * (f["chase_dram"] - near_miss)) if split() else 0.0
 
+    def idle_wait() -> int:
+        """Sixteen loads take as long as the unluckiest of the eight or so far ones, or of all with one partition."""
+        further = f["chase_dram_16_lines"] - f["chase_dram"] - (f["chase_l2_16_lines"] - f["chase_l2"])
+        slowest_of = 8 if split() else 16
+        return max(0, round((further - far() / 2) / sum(1 / rank for rank in range(2, slowest_of + 1))))
+
+    yield "load_store.fence_cycles", lambda: max(0, round(f["chase_fence"] - f["chase_l2"]))
+    yield "dram.idle_wait_cycles", idle_wait
     yield "l2.latency_cycles", lambda: round(load("chase_l2"))
     yield "l2.partitions", lambda: 2 if split() else 1
     yield "l2.far_cycles", lambda: round(far())
-    yield "dram.latency_cycles", lambda: round(load("chase_dram") - far() / 2 - parent.dram.idle_wait_cycles)
+    yield "dram.latency_cycles", lambda: round(load("chase_dram") - far() / 2 - idle_wait())
 
 
 def _l2(f: _Figures) -> _Formulas:
@@ -183,13 +191,18 @@ def _dram(f: _Figures, card: Card) -> _Formulas:
         load = min(1.0, 2 * LINE / f[f"{name}_loaded"] / (full_bytes / f[name]))
         return max(0, round(waited * (1 - load) / load))
 
+    def dirty_share() -> float:
+        """An update costs more than a read only for the data that the L2 does not keep."""
+        written_back = f["dram_update_against_read"] / (f["dram_copy"] - f["dram_read"])
+        return min(1.0, max(0.01, (1 - written_back) * updated_bytes(card) / card.l2_bytes))
+
+    yield "l2.dirty_share", dirty_share
     yield "dram.efficiency", lambda: efficiency("dram_read", _WIDE)
     yield "dram.write_efficiency", lambda: efficiency("dram_write", _WIDE)
     yield "dram.copy_efficiency", lambda: efficiency("dram_copy", 2 * _WIDE)
     yield "dram.burst_bytes", burst
     yield "dram.scattered_read_bytes", lambda: as_streamed(f["dram_random_read"])
-    # Writing one word means reading its sector first.
-    yield "dram.scattered_write_bytes", lambda: as_streamed(f["dram_random_write"] - f["dram_random_read"])
+    yield "dram.scattered_write_bytes", lambda: as_streamed(f["dram_random_write"])
     yield "dram.read_queue_cycles", lambda: queue("dram_read", _WIDE)
     yield "dram.copy_queue_cycles", lambda: queue("dram_copy", 2 * _WIDE)
 

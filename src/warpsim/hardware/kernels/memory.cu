@@ -11,8 +11,8 @@ struct Load {
 
 struct Copy : Load {
     template <typename T>
-    static __device__ __forceinline__ unsigned finish(T* at, T value, unsigned span) {
-        *(T*)((char*)at + span) = value;
+    static __device__ __forceinline__ unsigned finish(T* at, T value, unsigned destination) {
+        *(T*)((char*)at + destination) = value;
         return 0;
     }
 };
@@ -30,25 +30,26 @@ WRITER(AddFloat, atomicAdd((float*)at, 1.0f))
 
 // Each warp makes `InFlight` accesses a round, at the offsets that `next` yields.
 template <typename Access, typename T, int InFlight, typename Offsets>
-__device__ __forceinline__ void traffic(char* data, char* base, unsigned rounds, unsigned span, Offsets next) {
+__device__ __forceinline__ void traffic(char* data, char* base, unsigned rounds, unsigned destination, Offsets next) {
     unsigned loaded = 0;
     ROLLED for (unsigned round = 0; round < rounds; round++) {
         T *at[InFlight], values[InFlight];
         UNROLLED for (int i = 0; i < InFlight; i++) values[i] = Access::start(at[i] = (T*)(base + next()));
-        UNROLLED for (int i = 0; i < InFlight; i++) loaded += Access::finish(at[i], values[i], span);
+        UNROLLED for (int i = 0; i < InFlight; i++) loaded += Access::finish(at[i], values[i], destination);
     }
     keep(data, loaded);
 }
 
-// The warps take consecutive pieces of `step` bytes, and wrap round at `span`, a power of two.
-// `sharers` neighbouring blocks take the same pieces.
-#define WALK(name, Access, T, InFlight)                                                                              \
-    KERNEL name(char* data, unsigned rounds, unsigned span, unsigned step, unsigned stride, unsigned lanes,          \
-                unsigned sharers) {                                                                                  \
-        unsigned lane = threadIdx.x % 32, warps = blockDim.x / 32, leap = gridDim.x / sharers * warps * step;        \
-        unsigned offset = (blockIdx.x / sharers * warps + threadIdx.x / 32) * step - leap;                           \
-        if (lane >= lanes) return;                                                                                   \
-        traffic<Access, T, InFlight>(data, data + lane * stride, rounds, span, [&] { return (offset += leap) & span - 1; }); \
+// The grid's warps take consecutive pieces `step` bytes apart, and start again after `period` (a power of two) pieces
+// each. So no two warps meet, except that `sharers` neighbouring blocks take the same pieces.
+#define WALK(name, Access, T, InFlight)                                                                       \
+    KERNEL name(char* data, unsigned rounds, unsigned period, unsigned step, unsigned stride, unsigned lanes, \
+                unsigned sharers, unsigned destination) {                                                     \
+        unsigned lane = threadIdx.x % 32, warps = blockDim.x / 32, piece = 0;                                 \
+        unsigned leap = gridDim.x / sharers * warps * step;                                                   \
+        char* mine = data + (blockIdx.x / sharers * warps + threadIdx.x / 32) * step + lane * stride;         \
+        auto next = [&] { return (piece++ & (period - 1)) * leap; };                                          \
+        if (lane < lanes) traffic<Access, T, InFlight>(data, mine, rounds, destination, next);                \
     }
 
 WALK(load_4x1, Load, unsigned, 1)
@@ -61,34 +62,33 @@ WALK(copy_16x4, Copy, uint4, 4)
 WALK(add_4x8, Add, unsigned, 8)
 WALK(add_float_4x8, AddFloat, unsigned, 8)
 
-// Each lane takes random words of the first `span` bytes.
-#define SCATTER(name, Access)                                                          \
-    KERNEL name(char* data, unsigned rounds, unsigned span) {                          \
-        unsigned state = (blockIdx.x * blockDim.x + threadIdx.x) * 2654435761u;        \
-        state ^= state >> 15;                                                          \
-        traffic<Access, unsigned, 8>(data, data, rounds, span, [&] {                   \
-            return __umulhi(state = state * 1664525 + 1013904223, span / 4) * 4;       \
-        });                                                                            \
+// Each group of `together` lanes takes that many consecutive words, at random places in the first `span` bytes.
+#define SCATTER(name, Access)                                                                             \
+    KERNEL name(char* data, unsigned rounds, unsigned span, unsigned together) {                          \
+        unsigned state = (blockIdx.x * blockDim.x + threadIdx.x) / together * 2654435761u;                \
+        unsigned size = 4 * together, places = span / size;                                               \
+        state ^= state >> 15;                                                                             \
+        auto next = [&] { return __umulhi(state = state * 1664525 + 1013904223, places) * size; };        \
+        traffic<Access, unsigned, 8>(data, data + threadIdx.x % together * 4, rounds, 0, next);           \
     }
 
 SCATTER(scattered_load, Load)
 SCATTER(scattered_store, Store)
 SCATTER(scattered_add, Add)
 
-// The block first sweeps over `swept` bytes. Then one thread steps from line to line, each step waiting for the zero
-// that the one before it read.
-#define CHASE(name, access)                                                                                     \
-    KERNEL name(char* data, unsigned steps, unsigned stride, unsigned swept) {                                  \
-        unsigned loaded = 0;                                                                                    \
-        for (unsigned at = 128 * threadIdx.x; at < swept; at += 128 * blockDim.x)                               \
-            loaded |= __ldcg((unsigned*)(data + at));                                                           \
-        if (__syncthreads_or(loaded) || threadIdx.x) return;                                                    \
-        unsigned offset = 0;                                                                                    \
-        ROLLED for (unsigned step = 0; step < steps; step++) {                                                  \
-            unsigned* at = (unsigned*)(data + offset);                                                          \
-            offset += stride + (access);                                                                        \
-        }                                                                                                       \
-        keep(data, offset);                                                                                     \
+// The block first sweeps over `swept` bytes. Then its first `lanes` threads step from line to line, each step waiting
+// for the zero that the one before it read.
+#define CHASE(name, access)                                                                    \
+    KERNEL name(char* data, unsigned steps, unsigned stride, unsigned swept, unsigned lanes) { \
+        unsigned loaded = 0, offset = threadIdx.x * stride;                                    \
+        for (unsigned at = 128 * threadIdx.x; at < swept; at += 128 * blockDim.x)              \
+            loaded |= __ldcg((unsigned*)(data + at));                                          \
+        if (__syncthreads_or(loaded) || threadIdx.x >= lanes) return;                          \
+        ROLLED for (unsigned step = 0; step < steps; step++) {                                 \
+            unsigned* at = (unsigned*)(data + offset);                                         \
+            offset += lanes * stride + (access);                                               \
+        }                                                                                      \
+        keep(data, offset);                                                                    \
     }
 
 CHASE(chase_l1, __ldca(at))

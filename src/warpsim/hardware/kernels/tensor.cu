@@ -8,7 +8,8 @@ constexpr int ROUND = 32;
 template <bool Timed, typename Round>
 __device__ __forceinline__ void repeat(unsigned amount, Round round) {
     unsigned start = Timed ? clock() : 0;
-    ROLLED for (unsigned done = 0; Timed ? __syncthreads_or(cycles_since(start) < amount) : done < amount; done++) round();
+    ROLLED for (unsigned done = 0; Timed ? __syncthreads_or(cycles_since(start) < amount) : done < amount; done++)
+        round();
 }
 
 template <typename Product, typename Sum, int Chains, bool Timed>

@@ -13,7 +13,7 @@ _run = partial(Run, "control")
 def benchmarks(card: Card) -> Iterator[Benchmark]:
     sms = card.sm_count
     yield between(CLOCK, "cycle", lambda cycles: _run("spin", 1, 32, (cycles,)), 100_000, 2_100_000, clock=None)
-    yield Benchmark("launch", "launch of an empty kernel", None, _run("empty", sms, 32), 1)
+    yield Benchmark("launch", "launch of an empty kernel", None, _run("empty", 1, 32), 1)
     yield Benchmark("launch_and_miss", "launch that loads and stores", None, _run("load_and_store", sms, 32), 1)
     yield between("block_start", "empty block", lambda waves: _run("empty", waves * sms, 32), 50, 350, sms)
 
