@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
 from warpsim.hardware.benchmark import KB, LINE, Card
-from warpsim.hardware.suite.memory import loaded_warps, updated_bytes
+from warpsim.hardware.suite.memory import loaded_warps
 from warpsim.hardware.suite.pipes import OPERATIONS
 from warpsim.hardware.suite.tensor import MULTIPLY_ADDS, WARPGROUP_MULTIPLY_ADDS
 from warpsim.machines.schema import Machine
@@ -191,12 +191,6 @@ def _dram(f: _Figures, card: Card) -> _Formulas:
         load = min(1.0, 2 * LINE / f[f"{name}_loaded"] / (full_bytes / f[name]))
         return max(0, round(waited * (1 - load) / load))
 
-    def dirty_share() -> float:
-        """An update costs more than a read only for the data that the L2 does not keep."""
-        written_back = f["dram_update_against_read"] / (f["dram_copy"] - f["dram_read"])
-        return min(1.0, max(0.01, (1 - written_back) * updated_bytes(card) / card.l2_bytes))
-
-    yield "l2.dirty_share", dirty_share
     yield "dram.efficiency", lambda: efficiency("dram_read", _WIDE)
     yield "dram.write_efficiency", lambda: efficiency("dram_write", _WIDE)
     yield "dram.copy_efficiency", lambda: efficiency("dram_copy", 2 * _WIDE)

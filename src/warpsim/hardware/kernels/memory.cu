@@ -28,6 +28,10 @@ WRITER(Store, *at = T{})
 WRITER(Add, atomicAdd(at, threadIdx.x))
 WRITER(AddFloat, atomicAdd((float*)at, 1.0f))
 
+struct FetchAdd : Load {
+    static __device__ __forceinline__ unsigned start(unsigned* at) { return atomicAdd(at, threadIdx.x); }
+};
+
 // Each warp makes `InFlight` accesses a round, at the offsets that `next` yields.
 template <typename Access, typename T, int InFlight, typename Offsets>
 __device__ __forceinline__ void traffic(char* data, char* base, unsigned rounds, unsigned destination, Offsets next) {
@@ -75,6 +79,7 @@ WALK(add_float_4x8, AddFloat, unsigned, 8)
 SCATTER(scattered_load, Load)
 SCATTER(scattered_store, Store)
 SCATTER(scattered_add, Add)
+SCATTER(scattered_fetch_add, FetchAdd)
 
 // The block first sweeps over `swept` bytes. Then its first `lanes` threads step from line to line, each step waiting
 // for the zero that the one before it read.

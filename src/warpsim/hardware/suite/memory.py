@@ -25,12 +25,6 @@ def loaded_warps(card: Card) -> int:
     return max(2, min(32, round(card.dram_gb_per_s * _LOADED_NS / (2 * LINE * card.sm_count))))
 
 
-def updated_bytes(card: Card) -> int:
-    """More than the L2 can keep dirty, in whole rounds."""
-    round_bytes = card.sm_count * 64 * KB
-    return (card.l2_bytes // round_bytes + 1) * round_bytes
-
-
 def _resident_bytes(card: Card) -> int:
     """So much stays in the L2, even where both partitions hold a copy."""
     return card.l2_bytes * 3 // 8
@@ -66,9 +60,9 @@ def _l2(card: Card) -> Iterator[Benchmark]:
     one = Walk(1, span=MB // 2)
     yield one.benchmark("sm_read", "load_16x4", MB, 5 * MB)
     yield one.benchmark("sm_write", "store_16x4", MB, 2 * MB)
-    yield replace(one, stride=_SECTOR_STRIDE).benchmark("sm_read_sectors", "load_4x8", MB, 8 * MB)
-    yield replace(one, stride=_SECTOR_STRIDE).benchmark("sm_write_words", "store_4x8", MB, 4 * MB)
-    every, sparse = Walk(sms, span=span), Walk(sms, warps=8, span=span, stride=_SECTOR_STRIDE)
+    yield replace(one, warps=8, stride=_SECTOR_STRIDE).benchmark("sm_read_sectors", "load_4x8", MB, 8 * MB)
+    yield replace(one, warps=8, stride=_SECTOR_STRIDE).benchmark("sm_write_words", "store_4x8", MB, 4 * MB)
+    every, sparse = Walk(sms, span=span), Walk(sms, warps=2, span=span, stride=_SECTOR_STRIDE)
     yield every.benchmark("l2_read", "load_16x4", 2 * span, 1.5 * MB * sms)
     yield every.benchmark("l2_write", "store_16x4", span, 0.7 * MB * sms)
     yield replace(every, span=span // 2).benchmark("l2_copy", "copy_16x4", span, 0.5 * MB * sms)
@@ -85,10 +79,10 @@ def _l2(card: Card) -> Iterator[Benchmark]:
 def _dram(card: Card) -> Iterator[Benchmark]:
     sms, l2, moved = card.sm_count, card.l2_bytes, 2 * card.l2_bytes + 16 * MB
     every = Walk(sms)
-    yield every.benchmark("dram_read", "load_16x4", 0, moved)
+    yield every.benchmark("dram_read", "load_16x4", l2, 3 * moved)
     yield every.benchmark("dram_write", "store_16x4", l2, moved)
     yield every.benchmark("dram_copy", "copy_16x4", l2, moved / 2)
-    read, update = (Walk(sms, in_place=True).run(kernel, updated_bytes(card)) for kernel in ("load_16x4", "copy_16x4"))
+    read, update = (Walk(sms, in_place=True).run(kernel, l2) for kernel in ("load_16x4", "copy_16x4"))
     yield Benchmark("dram_update_against_read", "warp's access", read, update, every.pieces(read))
     for stride in (32, 64, 128):
         yield Walk(sms, warps=16, stride=stride).benchmark(f"dram_read_every_{stride}", "load_4x8", 0, moved)
@@ -111,3 +105,4 @@ def _atomics(card: Card) -> Iterator[Benchmark]:
     yield _scatter("atomic_random_1_kb", "scattered_add", sms, KB, 1, 2)
     yield _scatter("atomic_random_16_kb", "scattered_add", sms, 16 * KB, 1, 5)
     yield _scatter("atomic_random", "scattered_add", sms, span, 2, 10)
+    yield _scatter("atomic_random_returning", "scattered_fetch_add", sms, span, 2, 10)
