@@ -35,7 +35,8 @@ class MachineFile:
 def architecture_of(card: Card) -> str:
     """The latest known one of the card's generation that is not later than the card."""
     files = {path.stem: tomllib.loads(path.read_text()) for path in catalog.ARCHITECTURES.glob("*.toml")}
-    known = {table.get("compute_capability", 0): name for name, table in files.items()}
+    general_first = sorted(files, key=lambda name: "extends" in files[name])
+    known = {files[name].get("compute_capability", 0): name for name in general_first}
     for capability in range(card.compute_capability, card.compute_capability // 10 * 10 - 1, -1):
         if capability in known:
             return known[capability]
@@ -44,7 +45,10 @@ def architecture_of(card: Card) -> str:
 
 
 def parent_of(card: Card, extends: str) -> Machine:
-    return _loaded(_text(card, extends, [*settings.from_driver(card), *_UNMEASURED]))
+    parent = _loaded(_text(card, extends, [*settings.from_driver(card), *_UNMEASURED]))
+    if parent.fidelity != "native":
+        raise UsageError(f"{extends} is a {parent.fidelity} machine; extend one that runs its own machine code")
+    return parent
 
 
 def machine_file(recording: Recording, extends: str) -> MachineFile:

@@ -43,7 +43,9 @@ class _Figures:
     def setting(self, key: str, formula: Callable[[], float]) -> Setting:
         self._read = {}
         value = formula()
-        return Setting(key, value if isinstance(value, int) else float(f"{value:.3g}"), ", ".join(self._read))
+        if not isinstance(value, int):
+            value = round(value, -1) if value >= 1000 else float(f"{value:.3g}")  # more digits would be noise
+        return Setting(key, int(value) if value == int(value) else value, ", ".join(self._read))
 
 
 def from_driver(card: Card) -> list[Setting]:
@@ -62,7 +64,7 @@ def measured(card: Card, figures: Mapping[str, float], parent: Machine) -> list[
         *_control(f),
         *_pipes(f, parent),
         *_on_chip(f),
-        *_latencies(f),
+        *_latencies(f, parent),
         *_l2(f),
         *_dram(f, card),
         *_tensor(f),
@@ -109,8 +111,8 @@ def _pipes(f: _Figures, parent: Machine) -> _Formulas:
 
 
 def _l1_latency(f: _Figures) -> int:
-    """The chain is of 64-bit pointers, whose second pass takes two cycles more."""
-    return round(f["l1_latency"]) - 2
+    """The chain is of 64-bit pointers, whose second pass takes three cycles more."""
+    return round(f["l1_latency"]) - 3
 
 
 def _on_chip(f: _Figures) -> _Formulas:
@@ -124,7 +126,7 @@ def _on_chip(f: _Figures) -> _Formulas:
     yield "constants.miss_cycles", lambda: round(f["constant_new_line"] - f["constant_same_line"])
 
 
-def _latencies(f: _Figures) -> _Formulas:
+def _latencies(f: _Figures, parent: Machine) -> _Formulas:
     def load(name: str) -> float:
         """The chase's loop costs the same at every level, and the L1's latency is known without it."""
         return f[name] - f["chase_l1"] + _l1_latency(f)
@@ -138,18 +140,11 @@ def _latencies(f: _Figures) -> _Formulas:
         near_miss = f["chase_l2"] + 2 * (f["chase_dram"] - f["chase_three_quarters_of_l2"])
         return max(0.0, 2 * (f["chase_dram"] - near_miss)) if split() else 0.0
 
-    def idle_wait() -> int:
-        """Sixteen loads take as long as the unluckiest of the eight or so far ones, or of all with one partition."""
-        further = f["chase_dram_16_lines"] - f["chase_dram"] - (f["chase_l2_16_lines"] - f["chase_l2"])
-        slowest_of = 8 if split() else 16
-        return max(0, round((further - far() / 2) / sum(1 / rank for rank in range(2, slowest_of + 1))))
-
     yield "load_store.fence_cycles", lambda: max(0, round(f["chase_fence"] - f["chase_l2"]))
-    yield "dram.idle_wait_cycles", idle_wait
     yield "l2.latency_cycles", lambda: round(load("chase_l2"))
     yield "l2.partitions", lambda: 2 if split() else 1
     yield "l2.far_cycles", lambda: round(far())
-    yield "dram.latency_cycles", lambda: round(load("chase_dram") - far() / 2 - idle_wait())
+    yield "dram.latency_cycles", lambda: round(load("chase_dram") - far() / 2 - parent.dram.idle_wait_cycles)
 
 
 def _l2(f: _Figures) -> _Formulas:
@@ -157,17 +152,15 @@ def _l2(f: _Figures) -> _Formulas:
         request_bytes = f["sm_write_words"] / _LANES * _WIDE / f["sm_write"]
         return max(0, round(request_bytes - _SECTOR))
 
-    def sector_cycles() -> float:
-        return f["atomic_one_line"] / (LINE / _SECTOR)
-
     yield "l2.bytes_per_cycle", lambda: _WIDE / f["l2_read"]
     yield "l2.requests_per_cycle", lambda: _LANES / f["l2_read_sectors"]
     yield "l2.write_bytes_per_cycle", lambda: _WIDE / f["l2_write"]
     yield "l2.write_header_bytes", header
     yield "l2.sm_bytes_per_cycle", lambda: _WIDE / f["sm_read"]
     yield "l2.sm_write_bytes_per_cycle", lambda: _WIDE / f["sm_write"]
-    yield "l2.atomic_cycles", sector_cycles
-    yield "l2.atomic_units", lambda: max(1, round(sector_cycles() / f["atomic_random"]))
+    yield "l2.reduction_sectors_per_cycle", lambda: 1 / f["atomic_random"]
+    yield "l2.atomic_sectors_per_cycle", lambda: 1 / f["atomic_random_returning"]
+    yield "l2.atomic_cycles", lambda: f["atomic_one_line"] / (LINE / _SECTOR)
     yield "l2.atomic_repeat_cycles", lambda: f["atomic_one_word"]
     yield "l2.atomic_float_repeat_cycles", lambda: f["atomic_one_float"]
 
@@ -178,16 +171,15 @@ def _dram(f: _Figures, card: Card) -> _Formulas:
 
     def burst() -> int:
         """Reads get dearer as they move apart, until each has a burst of its own."""
-        return next(
-            (size for size in (32, 64) if f[f"dram_read_every_{2 * size}"] < 1.6 * f[f"dram_read_every_{size}"]), 128
-        )
+        cost = {size: f[f"dram_read_every_{size}"] for size in (32, 64, 128)}
+        return next((size for size in (32, 64) if cost[2 * size] < 1.6 * cost[size]), 128)
 
     def as_streamed(cycles: float) -> int:
         return max(0, round(cycles * _WIDE / f["dram_read"]))
 
     def queue(name: str, full_bytes: int) -> int:
         """By Little's law: a warp has one access in flight, of two lines in all."""
-        waited = (f[f"{name}_loaded"] * loaded_warps(card) - f["dram_read_idle"]) * card.sm_count
+        waited = (f[f"{name}_loaded"] * loaded_warps(card) - f[f"{name}_idle"]) * card.sm_count
         load = min(1.0, 2 * LINE / f[f"{name}_loaded"] / (full_bytes / f[name]))
         return max(0, round(waited * (1 - load) / load))
 

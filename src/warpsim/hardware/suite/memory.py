@@ -8,7 +8,7 @@ from dataclasses import replace
 from warpsim.hardware.benchmark import KB, LINE, MB, Benchmark, Card, Run, between
 from warpsim.hardware.suite.walk import Walk
 
-_LOADED_NS = 225  # of DRAM's bandwidth, in flight at once: enough to keep it a little over half busy
+_LOADED_NS = 340  # of DRAM's bandwidth, in flight at once: enough to keep it about three quarters busy
 _CHASE_STRIDE = 33 * LINE  # a new page every step, so that both partitions get their share
 _SECTOR_STRIDE = LINE + 32  # a line for each lane, and every place in a line in turn
 
@@ -21,8 +21,8 @@ def benchmarks(card: Card) -> Iterator[Benchmark]:
 
 
 def loaded_warps(card: Card) -> int:
-    """Of one SM, with two lines in flight each."""
-    return max(2, min(32, round(card.dram_gb_per_s * _LOADED_NS / (2 * LINE * card.sm_count))))
+    """Of one SM, in two blocks, with two lines in flight each."""
+    return 2 * max(2, min(32, round(card.dram_gb_per_s * _LOADED_NS / (4 * LINE * card.sm_count))))
 
 
 def _resident_bytes(card: Card) -> int:
@@ -88,8 +88,9 @@ def _dram(card: Card) -> Iterator[Benchmark]:
         yield Walk(sms, warps=16, stride=stride).benchmark(f"dram_read_every_{stride}", "load_4x8", 0, moved)
     yield Walk(sms, stride=8).benchmark("dram_write_half_sectors", "store_4x8", l2, moved / 2)
     yield Walk(sms, warps=1, stride=8).benchmark("dram_read_idle", "load_4x1", 0, 32 * KB * sms)
-    yield Walk(sms, loaded_warps(card), stride=8).benchmark("dram_read_loaded", "load_4x1", 4 * MB, moved / 2)
-    yield Walk(sms, loaded_warps(card)).benchmark("dram_copy_loaded", "copy_4x1", l2, moved / 4)
+    yield Walk(2 * sms, loaded_warps(card) // 2, stride=8).benchmark("dram_read_loaded", "load_4x1", 4 * MB, moved)
+    yield Walk(sms, warps=1).benchmark("dram_copy_idle", "copy_4x1", 0, 16 * KB * sms)
+    yield Walk(2 * sms, loaded_warps(card) // 2).benchmark("dram_copy_loaded", "copy_4x1", l2, moved / 2)
     yield _scatter("dram_random_read", "scattered_load", 4 * sms, 10 * l2, 1, 2)
     yield _scatter("dram_random_write", "scattered_store", 4 * sms, 10 * l2, 6, 12, together=8)
     yield _scatter("dram_random_write_words", "scattered_store", 2 * sms, 10 * l2, 2, 3)
