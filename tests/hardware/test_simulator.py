@@ -13,14 +13,14 @@ from warpsim.hardware.simulator import Simulator, error_of
 from warpsim.toolchain.compiler import compile_cubin
 
 RECORDINGS = Path(__file__).parents[2] / "validation" / "calibration"
-ON_ONE_SM = """
+ON_THE_H100 = """
     barrier_32_warps divergent_branch fp32_and_shift_rate three_registers special_latency shared_latency
     shared_load_conflicting shared_load_wide_broadcast shared_atomic_colliding l1_load_32_lines sm_write_words
-    tensor_latency
+    l2_write_words tensor_latency
 """
-ON_THE_CARD = """
+ON_BOTH = """
     launch block_start turnaround_32_warps chase_l2 chase_dram chase_three_quarters_of_l2 l2_read_sectors
-    l2_write_words dram_read_every_64 dram_read_idle atomic_one_word atomic_one_line
+    dram_read_every_64 dram_read_idle atomic_one_word atomic_one_line
 """
 
 
@@ -32,8 +32,8 @@ def pair(gpu):
 @pytest.mark.parametrize(
     ("gpu", "name"),
     [
-        *(("h100", name) for name in (ON_ONE_SM + ON_THE_CARD).split()),
-        *(("h200", name) for name in ON_THE_CARD.split()),
+        *(("h100", name) for name in (ON_THE_H100 + ON_BOTH).split()),
+        *(("h200", name) for name in ON_BOTH.split()),
     ],
 )
 def test_the_simulator_is_within_a_tenth_of_the_card(gpu, name):
