@@ -17,6 +17,7 @@ DRIVER = "the driver"
 _LANES, _SECTOR = 32, 32
 _WIDE = _LANES * 16  # the bytes of a warp's widest access
 _CLEARLY = 1.25  # a ratio that noise does not explain
+_CLOCK_STEP_MHZ = 15  # between the clocks that the driver can set
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,7 @@ def _control(f: _Figures) -> _Formulas:
     def per_warp(name: str) -> float:
         return max(0.0, f[f"{name}_32_warps"] - f[f"{name}_1_warp"]) / 31
 
-    yield "clock_mhz", lambda: round(f["clock"])
+    yield "clock_mhz", lambda: _CLOCK_STEP_MHZ * round(f["clock"] / _CLOCK_STEP_MHZ)
     yield "scheduler.barrier_cycles", lambda: round(f["barrier_1_warp"] - per_warp("barrier"))
     if "launch" in f:
         yield "dispatch.launch_us", lambda: f["launch"] / f["clock"]
