@@ -26,6 +26,7 @@ __global__ void weigh() { *place += weights[0] * weights[1], ++shared_count; }
 __global__ void greet() { printf("from the GPU\n"); }
 __global__ void grow(Node** list) { *list = new Node{*list, *list ? 2 * (*list)->value : 1}; }
 __global__ void spin(int* x) { for (volatile int* left = x; *left > 0;) --*left; }
+__global__ void tally(const int* bins, int* counts) { for (int i = 0; i < 64; ++i) atomicAdd(counts + bins[threadIdx.x], i); }
 __global__ void strided(int* x, int stride) {
     extern __shared__ volatile int tile[];
     for (int i = 0; i < 64; ++i) tile[threadIdx.x * stride % 1024] = i;
@@ -186,6 +187,12 @@ void times() {
         printf("%f ", microseconds([&] { spin<<<1, 1>>>(x); }));
     }
     for (int stride : {1, 1, 1, 32}) printf("%f ", microseconds([&] { strided<<<1, 256, 4096>>>(x, stride); }));
+    for (int spread : {1, 1, 1, 0}) {
+        int bins[256];
+        for (int i = 0; i < 256; ++i) bins[i] = i * spread;
+        cudaMemcpy(flush, bins, sizeof bins, cudaMemcpyHostToDevice);
+        printf("%f ", microseconds([&] { tally<<<1, 256>>>(flush, x); }));
+    }
 }
 
 int main(int argc, char** argv) {

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
@@ -29,10 +32,14 @@ def test_strided_arrays_tuples_and_device_functions():
     x = np.arange(128, dtype=np.float32).reshape(16, 8)[::-2].T
     with warpsim.device("t4") as gpu:
         out = cuda.device_array((8, 8), np.float32)
+        start, end = cuda.event(), cuda.event()
+        start.record()
         transform[1, (8, 8)](x, out, (2, np.float32(0.5)), True)
+        end.record()
         cuda.synchronize()
     np.testing.assert_array_equal(out.copy_to_host(), -(2 * x + 0.5))
     (report,) = gpu.reports
+    assert start.elapsed_time(end) == report.time_us / 1e3
     assert report.setup.kernel == "transform"
     assert "out[row, column] = -value if negate else value" in [line.text.strip() for line in report.lines]
 
@@ -69,3 +76,16 @@ def test_a_debug_kernel_raises_its_exception():
         positive[1, 1](1)
         with pytest.raises(ValueError, match="negative"):
             positive[1, 1](-1)
+
+
+def test_a_framework_may_be_imported_inside_the_block():
+    script = """
+import sys, warpsim
+with warpsim.device("t4"):
+    assert "numba.cuda" not in sys.modules
+    from numba.cuda import get_current_device, to_device
+    assert to_device([3]).copy_to_host() == [3] and get_current_device().name == "Tesla T4"
+    assert "triton" not in sys.modules
+assert sys.modules["numba.cuda"].to_device is not to_device
+"""
+    subprocess.run([sys.executable, "-W", "error::UserWarning", "-c", script], check=True)

@@ -4,6 +4,7 @@ import shutil
 from importlib import metadata
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from warpsim.cli.app import invoke
@@ -51,12 +52,15 @@ def test_errors_come_back_as_codes_and_a_fault_is_explained(scene):
 
 
 def test_events_see_warm_caches_and_launches_that_only_look_alike(scene):
-    cold, warm, again, flushed, *_, short, long, _, _, plain, conflicted = map(float, scene("times")[1].split())
+    times = np.array(scene("times")[1].split(), float).reshape(4, 4)
+    cold, warm, again, flushed = times[0]
+    (short, long), (plain, conflicted), (spread, contended) = times[1:, 2:]
     assert warm < 0.8 * cold
     assert again == pytest.approx(warm, rel=0.02)
     assert flushed == pytest.approx(cold, rel=0.001)
     assert long > 5 * short  # the same arguments, with other data
     assert conflicted > 2 * plain  # the same counts, with other arguments
+    assert contended > 2 * spread  # the same counts and arguments, with other data
 
 
 def test_every_launch_is_executed_but_few_are_simulated(scene):

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import dataclasses
 import importlib
-import importlib.util
+import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -16,13 +17,14 @@ from warpsim.api.code import architecture_of
 from warpsim.api.kernel import Shape, check_settings, report_of, unbound_launch
 from warpsim.errors import UnsupportedError
 from warpsim.hosts.arrays import Argument, on_device
+from warpsim.hosts.imports import once_imported
 from warpsim.machines import catalog
 from warpsim.machines.catalog import MachineLike
 from warpsim.machines.schema import Machine
 from warpsim.report.model import Report
 from warpsim.sass.program import Program
 
-_FRAMEWORKS = {"triton": "warpsim.hosts.triton_host", "numba_cuda": "warpsim.hosts.numba_host"}
+_FRAMEWORKS = {"triton": "triton", "numba.cuda": "numba"}  # the module, and the name of its host and extra
 
 
 @dataclasses.dataclass(eq=False)
@@ -57,10 +59,18 @@ def device(
     check_settings(max_instructions, caches)
     launcher = Launcher(Device(machine, profile, check, exact, caches, max_instructions))
     with ExitStack() as stack:
-        for framework, host in _FRAMEWORKS.items():
-            if importlib.util.find_spec(framework):
-                stack.enter_context(importlib.import_module(host).redirected(launcher))
+        for module, name in _FRAMEWORKS.items():
+            stack.enter_context(once_imported(module, partial(_redirect, name, launcher, stack)))
         yield launcher.device
+
+
+def _redirect(name: str, launcher: Launcher, stack: ExitStack) -> None:
+    """A version that warpsim does not know must not stop code that launches nothing through it."""
+    try:
+        stack.enter_context(importlib.import_module(f"warpsim.hosts.{name}_host").redirected(launcher))
+    except (ImportError, AttributeError) as error:
+        advice = f"pip install 'warpsim[{name}]'"
+        warnings.warn(f"warpsim cannot take this {name}'s launches ({error}): {advice}", stacklevel=1)
 
 
 class Launcher:

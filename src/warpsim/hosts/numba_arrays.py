@@ -1,4 +1,4 @@
-"""Stand-ins for the memory and stream functions of `numba.cuda`. A device array is a NumPy array of its own."""
+"""Stand-ins for the memory, streams and events of `numba.cuda`. A device array is a NumPy array of its own."""
 
 from __future__ import annotations
 
@@ -8,6 +8,9 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
+
+from warpsim.errors import UsageError
+from warpsim.hosts.device import Device
 
 
 class DeviceArray(np.ndarray[Any, Any]):
@@ -30,6 +33,28 @@ class Stream:
     @contextmanager
     def auto_synchronize(self) -> Iterator[Stream]:
         yield self
+
+
+class Event:
+    """Marks a place among the device's reports. Copies take no time."""
+
+    def __init__(self, device: Device) -> None:
+        self._device = device
+        self._place: int | None = None
+
+    def record(self, stream: object = 0) -> None:
+        self._place = len(self._device.reports)
+
+    def synchronize(self) -> None:
+        pass
+
+    def wait(self, stream: object = 0) -> None:
+        pass
+
+    def elapsed_time(self, end: Event) -> float:
+        if self._place is None or end._place is None or not self._device.profile:
+            raise UsageError("events give a time only once both are recorded, and not with profile=False")
+        return sum(report.time_us for report in self._device.reports[self._place : end._place]) / 1e3
 
 
 def to_device(obj: Any, stream: object = 0, copy: bool = True, to: DeviceArray | None = None) -> DeviceArray:
@@ -56,5 +81,6 @@ REPLACEMENTS: dict[str, Any] = {
     **{f"{kind}_array_like": device_array_like for kind in ("device", "mapped", "pinned")},
     **dict.fromkeys(("stream", "default_stream", "legacy_default_stream", "per_thread_default_stream"), Stream),
     **dict.fromkeys(("pinned", "defer_cleanup"), lambda *_: nullcontext()),
+    "event_elapsed_time": Event.elapsed_time,
     "is_available": lambda: True,
 }

@@ -10,6 +10,7 @@ from types import SimpleNamespace
 from typing import Any
 from unittest.mock import patch
 
+import numba_cuda  # noqa: F401 - without it, `numba.cuda` is an older one that Numba bundles
 import numpy as np
 from msgspec.structs import replace
 from numba import cuda
@@ -58,6 +59,7 @@ def redirected(launcher: Launcher) -> Iterator[None]:
             patch.object(dispatching._Kernel, "bind", lambda _: None),
             patch.multiple(devices._runtime, get_or_create_context=lambda _: context, ensure_context=nullcontext),
             patch.multiple(cuda, **numba_arrays.REPLACEMENTS),
+            patch.object(cuda, "event", lambda timing=True: numba_arrays.Event(launcher.device)),
         ):
             stack.enter_context(patched)
         yield

@@ -9,9 +9,9 @@ from functools import cached_property
 import numpy as np
 
 from warpsim.api.code import BinaryCode, Entry
-from warpsim.execute.launch import Allocation
+from warpsim.execute.launch import Allocation, Launch
 from warpsim.hosts.programs.heap import Bytes, Heap, Kind
-from warpsim.machines.occupancy import KB, shared_bytes_per_block
+from warpsim.machines.occupancy import KB, Occupancy, shared_bytes_per_block
 from warpsim.machines.schema import Machine
 from warpsim.sass.cubin import Cubin
 from warpsim.sass.names import demangle
@@ -91,6 +91,7 @@ class Function:
     module: Module
     symbol: str
     attributes: dict[int, int] = field(default_factory=dict)  # those that the program has set
+    latest: tuple[object, tuple[Launch, Occupancy]] | None = None  # its last shape, and that shape admitted
 
     @cached_property
     def program(self) -> Program:

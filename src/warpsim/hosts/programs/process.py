@@ -151,19 +151,21 @@ class Process:
 def started(name: str, executable: bytes, arguments: Sequence[str], stdout: IO[str] | None) -> Iterator[Process]:
     """The program inherits this process's directory, environment and streams. It is killed if it is left running."""
     ours, theirs = socket.socketpair()
-    with ours, open(os.memfd_create("warpsim"), "rb") as shared, tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, name)
-        path.write_bytes(executable)
-        path.chmod(0o700)
+    with ours, open(os.memfd_create("warpsim"), "rb") as shared:
         descriptors = (theirs.fileno(), shared.fileno())
         environment = os.environ | {DESCRIPTORS: " ".join(map(str, descriptors))}
         try:
-            with theirs:
+            with theirs, tempfile.TemporaryDirectory() as folder:
+                path = Path(folder, name)
+                path.write_bytes(executable)
+                path.chmod(0o700)
                 child = subprocess.Popen(
                     [f"./{name}", *arguments], executable=path, stdout=stdout, env=environment, pass_fds=descriptors
                 )
         except OSError as error:
-            raise UnsupportedError(f"cannot start the program from {folder} (TMPDIR): {error.strerror}") from None
+            raise UnsupportedError(
+                f"cannot start the program from a temporary folder (see TMPDIR): {error.strerror}"
+            ) from None
         with child:
             try:
                 yield Process(ours, shared.fileno(), child)

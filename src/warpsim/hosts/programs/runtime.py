@@ -45,7 +45,7 @@ class Runtime:
     """Work is done as soon as it is asked for. As on a GPU, its output and its faults show at a later call."""
 
     def __init__(self, process: Process, machine: Machine, settings: Settings, *, is_timed: bool) -> None:
-        self.host, self.machine, self._settings, self._is_timed = process, machine, settings, is_timed
+        self.host, self.machine, self._settings, self.is_timed = process, machine, settings, is_timed
         self.heap = Heap(process, int((machine.dram_gb or _DRAM_GB_WHERE_UNSTATED) * 2**30))
         self.timeline = Timeline(machine, settings)
         self.handles = itertools.count(_FIRST_HANDLE, 16)
@@ -112,14 +112,14 @@ class Runtime:
         execution = Execution(
             launch,
             in_place=True,
-            staged=self._is_timed,
+            staged=self.is_timed,
             check=settings.check,
             max_instructions=settings.max_instructions,
         )
         try:
             with contextlib.redirect_stdout(self._printed):
                 counters = execution.run()
-            if self._is_timed:
+            if self.is_timed:
                 self.timeline.launch(launch, occupancy, counters)
                 execution.commit()
         except KernelFault as fault:

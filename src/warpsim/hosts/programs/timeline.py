@@ -53,14 +53,14 @@ class _Timing:
 class _Family:
     """Launches of one kernel and shape that executed the same counts, after launches that did so too."""
 
-    timings: dict[object, _Timing] = field(default_factory=dict)  # by arguments
+    timings: dict[object, _Timing] = field(default_factory=dict)  # by their inputs
     launches: int = 0
 
-    def known(self, arguments: object) -> _Timing | None:
-        """Once many arguments have made no difference, new ones are tried only at ever longer intervals."""
+    def known(self, inputs: object) -> _Timing | None:
+        """Once many inputs have made no difference, new ones are tried only at ever longer intervals."""
         self.launches += 1
-        if arguments in self.timings or self.launches.bit_count() == 1:
-            return self.timings.get(arguments)
+        if inputs in self.timings or self.launches.bit_count() == 1:
+            return self.timings.get(inputs)
         if len(self.timings) < _AGREEING_LAUNCHES:
             return None
         ranked = sorted(self.timings.values(), key=lambda timing: timing.time_us)
@@ -76,6 +76,9 @@ class Timeline:
         self._families: dict[object, _Family] = {}
         self._recent: OrderedDict[_Timing, tuple[Report, Carried]] = OrderedDict()
         self._caches: Simulation | None = None
+        self._seen: set[object] = set()
+        self._contents: dict[int, object] = {}  # what was last copied to each address
+        self._novelties = 0  # launches and copies unlike any before them, which may have left new data
         self._previous: tuple[object, object] = (None, None)
 
     def launch(self, launch: Launch, occupancy: Occupancy, counters: Counters) -> None:
@@ -84,9 +87,11 @@ class Timeline:
         work = (id(program), launch.grid, launch.block, launch.shared_bytes, counters)
         previous_work, previous_arguments = self._previous
         family = self._families.setdefault((previous_work, work), _Family())
-        arguments = (previous_arguments, launch.arguments)
-        known = family.known(arguments)
-        timing = known or family.timings.setdefault(arguments, self._simulate(launch, occupancy))
+        self._novelties += (work, launch.arguments) not in self._seen
+        self._seen.add((work, launch.arguments))
+        inputs = (previous_arguments, launch.arguments, self._novelties)
+        known = family.known(inputs)
+        timing = known or family.timings.setdefault(inputs, self._simulate(launch, occupancy))
         timing.uses += 1
         self.now_us += timing.time_us
         if self._settings.caches is None:
@@ -103,6 +108,10 @@ class Timeline:
         total.launches += 1
         total.simulated_launches += known is None
         total.time_us += timing.time_us
+
+    def note_contents(self, address: int, contents: object) -> None:
+        self._novelties += self._contents.get(address) != contents
+        self._contents[address] = contents
 
     def copy(self, *, over_link: int = 0, within: int = 0, written: int = 0) -> None:
         """A rough time for these bytes of traffic. Writing as much as the L2 holds evicts what was there."""

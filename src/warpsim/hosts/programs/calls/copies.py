@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
+import zlib
 from collections.abc import Callable
 
 import numpy as np
@@ -99,6 +100,7 @@ def fill_volume(runtime: Runtime, destination: Pitched, value: Int, extent: Exte
         memory = runtime.heap.view(destination.pointer, _span(destination, extent))
         require(memory is not None)
         _box(np.asarray(memory), destination, extent)[...] = value & 0xFF
+        runtime.timeline.note_contents(destination.pointer, (value, extent))
         runtime.timeline.copy(within=size, written=size)
 
 
@@ -114,6 +116,8 @@ def _copy(runtime: Runtime, destination: Pitched, source: Pitched, extent: Exten
         if of is None:
             of = np.frombuffer(runtime.host.read(source.pointer, _span(source, extent)), np.uint8)
         _store(runtime, to, destination, _box(of, source, extent), extent)
+    if runtime.is_timed and to is not None and kind != cudaMemcpyKind.cudaMemcpyDeviceToHost:
+        runtime.timeline.note_contents(destination.pointer, zlib.crc32(to.data))
     writes, reads = (_is_on_device(runtime, side.pointer) for side in (destination, source))
     if reads or writes:
         both = reads and writes

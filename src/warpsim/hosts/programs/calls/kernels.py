@@ -104,7 +104,9 @@ def _admitted(runtime: Runtime, function: Function, grid: Dim3, block: Dim3, sha
         reason = f"it asks for {shared:,} bytes of dynamic shared memory, and may have {allowed:,}"
         _refuse(runtime, program, Status.cudaErrorInvalidValue, reason)
     try:
-        return unbound_launch(program, machine, grid, block, shared)
+        if function.latest is None or function.latest[0] != (grid, block, shared):
+            function.latest = (grid, block, shared), unbound_launch(program, machine, grid, block, shared)
+        return function.latest[1]
     except UsageError as error:
         limits = machine.limits
         extents = zip(
