@@ -129,7 +129,7 @@ def test_a_missing_unit_and_an_oversized_machine_are_refused_by_name():
 
 def test_a_block_s_end_lets_in_as_many_blocks_as_finished_warps_left_room_for():
     def blocks_at_once(machine):
-        steps = [Step(operation="fp32", control=Control(stall=8))] * 40
+        steps = [Step(operation="fp32", control=Control(stall=2))] * 40
         model = Model(machine, steps, 8, blocks_per_sm=8, block_slots=32, warp_capacity=64)
         trace = looped_trace([range(40)] * 4 + [range(1)] * 4, 20, {}, blocks=200)
         outcome = Simulation(model, Workload(trace.blocks, scripts(model, trace), 1)).finish()

@@ -86,7 +86,7 @@ def issue_memory(gpu: Gpu, sm: Sm, warp: Warp, code: Code, tally: Tally, now: in
 @inlined
 def _access(gpu: Gpu, sm: Sm, warp: Warp, code: Code, tally: Tally, at: int, now: float) -> float:
     parameters, block, description = gpu.parameters[0], sm.blocks[warp.block], gpu.scripts[at]
-    replay_followers(gpu, block, followers_progress(parameters, block), now)
+    replay_followers(gpu, block, followers_progress(parameters, block, warp), now)
     block.requests_done += 1
     cached = parameters.l1.caches_global or space_of(description) == Space.LOCAL
     cached &= parameters.has_l1 and not code.bypasses_l1
