@@ -73,9 +73,9 @@ def link(
     name: str, objects: list[tuple[str, bytes]], runtime: str, options: Sequence[str], machine: Machine
 ) -> Executable:
     """`runtime` is the C source of the stand-in for CUDA's."""
-    flags = [*_target(machine), "--cudart=none", *options]
+    flags = [*_target(machine), "--cudadevrt=none", *options]
     if not any(map(_RELOCATABLE.fullmatch, options)):
-        flags += ["--no-device-link", "--cudadevrt=none"]
+        flags.append("--cudart=none")  # it also skips the device link; without it, the stand-in's names still win
 
     def compile_runtime() -> bytes:
         return _nvcc(["-c", "-O1"], [(".c", runtime.encode())])
@@ -134,7 +134,7 @@ def _failure(log: str) -> Exception:
     for prefix, library in _LIBRARIES.items():
         if missing := re.search(_NOT_FOUND.format(prefix), log):
             return UnsupportedError(f"the program uses {library} ({missing[1].rstrip(':')}), which warpsim lacks")
-    if "requires separate compilation mode" in log:
+    if "requires separate compilation mode" in log or "__cudaCDP" in log:
         return UnsupportedError(f"kernels that launch kernels (dynamic parallelism) are not supported:\n{log}")
     return CompileError(log or "nvcc failed without a message")
 

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import json
+from pathlib import Path
 
 from warpsim.hosts.programs.serving import Ending
 from warpsim.machines.schema import Machine
 from warpsim.report import documents
+from warpsim.report.model import Bottleneck
 from warpsim.report.tables import table
 from warpsim.report.text import duration, fidelity_words, paragraph
 from warpsim.sass.names import bare_name
@@ -40,13 +42,19 @@ def text(name: str, machine: Machine, ending: Ending) -> str:
         [
             f"\n{name} on {machine.name}: {duration(total_us)} in {launches:,} launch{'es' * (launches > 1)}{until}\n",
             table(rows) + "\n",
-            *(paragraph(f"Kernel {number}", str(kernel.report.bottleneck)) for number, kernel in enumerate(kernels, 1)),
+            *(paragraph(f"Kernel {number}", _verdict(kernel.report.bottleneck)) for number, kernel in enumerate(kernels, 1)),
             *[paragraph("Copies", f"about {duration(ending.copies_us)} more, at nominal rates")]
             * bool(ending.copies_us),
             paragraph("Fidelity", fidelity_words(kernels[0].report.setup)),
             *notes,
         ]
     )
+
+
+def _verdict(bottleneck: Bottleneck) -> str:
+    """A program has many files, so a line needs its file's name."""
+    sentence = str(bottleneck)
+    return sentence.replace("Line", f"{Path(bottleneck.file).name}, line", 1) if bottleneck.file and bottleneck.line else sentence
 
 
 def to_json(name: str, machine: Machine, ending: Ending) -> str:
