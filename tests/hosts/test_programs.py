@@ -125,3 +125,22 @@ def test_a_missing_host_compiler_is_named(capfd, monkeypatch):
     monkeypatch.setenv("PATH", os.devnull)
     assert invoke(["run", *FILES]) == Exit.UNSUPPORTED
     assert "need g++" in capfd.readouterr().err
+
+
+def test_relocatable_device_code_is_linked(tmp_path, capfd):
+    (tmp_path / "shapes.cu").write_text("""
+        struct Shape { __device__ virtual int corners() = 0; };
+        struct Square : Shape { __device__ int corners() { return 4; } };
+        __device__ void* square() { return new Square; }
+    """)
+    (tmp_path / "app.cu").write_text("""
+        #include <cstdio>
+        struct Shape { __device__ virtual int corners() = 0; };
+        __device__ void* square();
+        __device__ void* kept;
+        __global__ void make() { kept = square(); }
+        __global__ void ask() { printf("%d corners", ((Shape*)kept)->corners()); }
+        int main() { make<<<1, 1>>>(), ask<<<1, 1>>>(); return cudaDeviceSynchronize(); }
+    """)
+    assert invoke(["run", str(tmp_path / "app.cu"), str(tmp_path / "shapes.cu"), "-X", "-rdc=true"]) == 0
+    assert capfd.readouterr().out == "4 corners"

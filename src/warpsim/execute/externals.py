@@ -13,7 +13,7 @@ from warpsim.execute.memory.regions import EXTERNAL_FUNCTIONS, LOCAL_WINDOW
 from warpsim.execute.operands import Operands
 from warpsim.execute.recording import extend
 from warpsim.execute.state import FaultKind, Warp
-from warpsim.sass.program import Constant, File, Immediate, Program, Register
+from warpsim.sass.program import Constant, File, Immediate, Name, Program, Register
 
 ADDRESSES = {
     name: EXTERNAL_FUNCTIONS << 32 | number << 4
@@ -38,6 +38,7 @@ def called_externals(program: Program) -> set[str]:
     mentioned = {operand.value for operand in operands if isinstance(operand, Immediate)}
     mentioned |= {operand.offset for operand in operands if isinstance(operand, Constant) and operand.bank}
     names = {r.target for r in program.relocations if isinstance(r.place, int) and r.offset in mentioned}
+    names |= {operand.text for operand in operands if isinstance(operand, Name) and operand.text in ADDRESSES}
     return {name for name in names if isinstance(name, str)} - {variable.name for variable in program.variables}
 
 

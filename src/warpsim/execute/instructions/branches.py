@@ -5,7 +5,7 @@ from __future__ import annotations
 from warpsim.execute import control
 from warpsim.execute.definition import Trait, instruction
 from warpsim.execute.effects import Does
-from warpsim.execute.externals import call_externals
+from warpsim.execute.externals import ADDRESSES, call_externals
 from warpsim.execute.faulting import fault
 from warpsim.execute.ir.flow import when
 from warpsim.execute.ir.lanes import ballot
@@ -13,7 +13,7 @@ from warpsim.execute.ir.values import U32, U64, Value
 from warpsim.execute.operands import Operands, is_fixed
 from warpsim.execute.recording import record_value
 from warpsim.execute.state import FaultKind
-from warpsim.sass.program import INSTRUCTION_BYTES, Target
+from warpsim.sass.program import INSTRUCTION_BYTES, Name, Target
 
 
 def _condition(op: Operands) -> Value | None:
@@ -67,7 +67,11 @@ def call(op: Operands) -> None:
     if _has_target(op, first):
         control.branch(op, op.target(first), _condition(op))
         return
-    addresses, lanes = op.u64(first) + (_base(op) if len(op) > first + 1 else 0), _lanes(op)
+    callee, lanes = op[first], _lanes(op)
+    if isinstance(callee, Name) and callee.text in ADDRESSES:  # as linked relocatable code has it
+        addresses = U64(ADDRESSES[callee.text]).spread()
+    else:
+        addresses = op.u64(first) + (_base(op) if len(op) > first + 1 else 0)
     if op.has("ABS"):
         lanes &= ~call_externals(op, addresses, lanes)
     control.branch_indirectly(op, addresses, lanes)

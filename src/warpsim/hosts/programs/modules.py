@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from warpsim.api.code import BinaryCode, Entry
+from warpsim.execute.externals import called_externals
 from warpsim.execute.launch import Allocation, Launch
 from warpsim.hosts.programs.heap import Bytes, Heap, Kind
 from warpsim.machines.occupancy import KB, Occupancy, shared_bytes_per_block
@@ -99,7 +100,7 @@ class Function:
 
     @cached_property
     def uses_malloc(self) -> bool:
-        return any(relocation.target in ("malloc", "free") for relocation in self.program.relocations)
+        return not called_externals(self.program).isdisjoint(("malloc", "free"))
 
 
 @dataclass(frozen=True)

@@ -42,7 +42,10 @@ def text(name: str, machine: Machine, ending: Ending) -> str:
         [
             f"\n{name} on {machine.name}: {duration(total_us)} in {launches:,} launch{'es' * (launches > 1)}{until}\n",
             table(rows) + "\n",
-            *(paragraph(f"Kernel {number}", _verdict(kernel.report.bottleneck)) for number, kernel in enumerate(kernels, 1)),
+            *(
+                paragraph(f"Kernel {number}", _verdict(kernel.report.bottleneck))
+                for number, kernel in enumerate(kernels, 1)
+            ),
             *[paragraph("Copies", f"about {duration(ending.copies_us)} more, at nominal rates")]
             * bool(ending.copies_us),
             paragraph("Fidelity", fidelity_words(kernels[0].report.setup)),
@@ -54,7 +57,11 @@ def text(name: str, machine: Machine, ending: Ending) -> str:
 def _verdict(bottleneck: Bottleneck) -> str:
     """A program has many files, so a line needs its file's name."""
     sentence = str(bottleneck)
-    return sentence.replace("Line", f"{Path(bottleneck.file).name}, line", 1) if bottleneck.file and bottleneck.line else sentence
+    return (
+        sentence.replace("Line", f"{Path(bottleneck.file).name}, line", 1)
+        if bottleneck.file and bottleneck.line
+        else sentence
+    )
 
 
 def to_json(name: str, machine: Machine, ending: Ending) -> str:
