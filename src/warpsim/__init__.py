@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from warpsim.api.module import Module as Module
     from warpsim.api.module import compile as compile
     from warpsim.api.module import load as load
+    from warpsim.api.tuning import tune as tune
     from warpsim.hosts.device import Device as Device
     from warpsim.hosts.device import device as device
     from warpsim.machines.catalog import gpu as gpu
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from warpsim.machines.schema import Machine as Machine
     from warpsim.report.model import Report as Report
     from warpsim.report.model import Result as Result
+    from warpsim.report.tuning import Tuning as Tuning
 
 __version__ = "0.1.0"
 
@@ -31,12 +33,14 @@ _HOMES = {
     "Module": "api.module",
     "Report": "report.model",
     "Result": "report.model",
+    "Tuning": "report.tuning",
     "compile": "api.module",
     "device": "hosts.device",
     "gpu": "machines.catalog",
     "load": "api.module",
     "mix": "analysis.mix",
     "occupancy": "machines.occupancy",
+    "tune": "api.tuning",
 }
 
 __all__ = ["CompileError", "KernelFault", "UnsupportedError", "UsageError", "WarpsimError"]

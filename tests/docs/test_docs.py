@@ -10,7 +10,7 @@ from warpsim.cli.app import invoke
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-EXECUTED = ["README.md", "docs/getting-started.md", "docs/commands.md", "docs/api.md", "docs/reports.md"]
+EXECUTED = ["README.md", *(f"docs/{page}.md" for page in ("getting-started", "commands", "api", "reports", "tuning"))]
 
 
 @pytest.mark.parametrize("page", EXECUTED)

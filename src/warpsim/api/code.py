@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Protocol
 
 from msgspec.structs import replace
@@ -63,6 +63,9 @@ class Code(Protocol):
 
     def program(self, entry: Entry, machine: Machine) -> Program: ...
 
+    def variant(self, entry: Entry, machine: Machine, defines: Mapping[str, object], registers: int | None) -> Program:
+        """With other macros or a register cap. Its parameters are not described, as that costs a compilation."""
+
 
 def architecture_of(machine: Machine) -> int:
     if machine.fidelity == "mix-only":
@@ -109,13 +112,17 @@ class SourceCode:
             self._programs[key] = self._compile(*key)
         return self._programs[key]
 
+    def variant(self, entry: Entry, machine: Machine, defines: Mapping[str, object], registers: int | None) -> Program:
+        if defines and self._source.is_ptx:
+            raise UsageError(f"{self._source.path.name} is PTX, which has no macros")
+        limit = min(machine.limits.registers_per_thread, registers or _MOST_REGISTERS)
+        program, _ = _compiled(
+            entry, architecture_of(machine), _within_registers(self._source.redefined(defines), limit)
+        )
+        return program
+
     def _compile(self, entry: Entry, architecture: int, source: Source) -> Program:
-        cubin = Cubin(compile_source(source, architecture, [entry.expression] if entry.expression else []).cubin)
-        # The symbol of a kernel in an anonymous namespace differs from one compilation to the next.
-        symbol = next((symbol for symbol in cubin if Entry(symbol).signature == entry.signature), None)
-        if symbol is None:
-            raise UsageError(f"{source.path.name} has no kernel {entry.name} when compiled for sm_{architecture}")
-        program = cubin[symbol]
+        program, cubin = _compiled(entry, architecture, source)
         return replace(program, parameters=declarations.described_parameters(program, source, list(cubin)))
 
 
@@ -157,6 +164,21 @@ class BinaryCode:
             f"{self._name} holds {entry.name} for {', '.join(f'sm_{found}' for found in sorted({*built, *texts}))}, "
             f"but {machine.name} needs sm_{wanted}: choose another GPU, or load the .cu or .ptx file"
         )
+
+    def variant(self, entry: Entry, machine: Machine, defines: Mapping[str, object], registers: int | None) -> Program:
+        if defines or registers:
+            raise UsageError(f"{self._name} is already compiled, so macros and register caps cannot apply to it")
+        return self.program(entry, machine)
+
+
+def _compiled(entry: Entry, architecture: int, source: Source) -> tuple[Program, Cubin]:
+    compiled = compile_source(source, architecture, [entry.expression] if entry.expression else [])
+    cubin = Cubin(compiled.cubin)
+    # The symbol of a kernel in an anonymous namespace differs from one compilation to the next.
+    symbols = compiled.symbols or [symbol for symbol in cubin if Entry(symbol).signature == entry.signature]
+    if not symbols or symbols[0] not in cubin:
+        raise UsageError(f"{source.path.name} has no kernel {entry.name} when compiled for sm_{architecture}")
+    return cubin[symbols[0]], cubin
 
 
 def _first_to_compile(source: Source, architectures: Sequence[int]) -> tuple[int, Cubin]:

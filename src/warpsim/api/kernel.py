@@ -144,6 +144,10 @@ def program_of(kernel: Kernel, machine: Machine) -> Program:
     return kernel._code.program(kernel._entry, machine)
 
 
+def variant_of(kernel: Kernel, machine: Machine, defines: Mapping[str, object], registers: int | None) -> Program:
+    return kernel._code.variant(kernel._entry, machine, defines, registers)
+
+
 def prepare(
     kernel: Kernel,
     machine: Machine,

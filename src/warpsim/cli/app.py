@@ -14,7 +14,7 @@ from typing import Annotated
 import typer
 
 import warpsim
-from warpsim.cli import calibrate, experiment, gpus, mix, occupancy, profile, run
+from warpsim.cli import calibrate, diff, experiment, gpus, mix, occupancy, profile, run, tune
 from warpsim.cli.exits import Exit, exit_code
 from warpsim.cli.program import TakesPrograms
 
@@ -29,6 +29,8 @@ app = typer.Typer(
 )
 app.command(cls=TakesPrograms)(profile.profile)
 app.command(cls=TakesPrograms)(run.run)
+app.command()(tune.tune)
+app.command()(diff.diff)
 app.command()(occupancy.occupancy)
 app.command()(gpus.gpus)
 app.command()(mix.mix)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from warpsim.cli import options
+from warpsim.cli.request import KernelOptions
 from warpsim.errors import UsageError
 
 if TYPE_CHECKING:
@@ -29,14 +30,12 @@ def occupancy(
     json: options.Json = False,
 ) -> None:
     """Say how many blocks fit on an SM, what stops more, and where that changes."""
-    from warpsim.machines.catalog import built_in
     from warpsim.machines.cliffs import Demand, outlook
     from warpsim.machines.occupancy import REGISTERS_ARE_A_GUESS
     from warpsim.report.documents import to_json
     from warpsim.report.occupancy import outlook_text, outlooks_text
 
-    names = [each.name for each in built_in() if each.compute_capability] if gpu == "all" else [gpu]
-    machines = [options.machine(name, overrides) for name in names]
+    machines = [options.machine(name, overrides) for name in options.gpu_names(gpu)]
     if file is None:
         if kernel or defines or includes or compiler_options:
             raise UsageError("--kernel, -D, -I and -X need a FILE")
@@ -44,9 +43,8 @@ def occupancy(
     elif registers is not None:
         raise UsageError("give a FILE or --registers, not both")
     else:
-        from warpsim.cli.request import load_kernel
-
-        chosen = load_kernel(file, kernel, defines, includes, compiler_options, machines[-1])
+        code = KernelOptions(kernel=kernel, defines=defines, includes=includes, compiler_options=compiler_options)
+        chosen = code.load(file, machines[-1])
         demands = [_demand(chosen, machine, threads, shared_bytes) for machine in machines]
 
     outlooks = list(map(outlook, machines, demands))

@@ -1,4 +1,4 @@
-"""One line on the terminal that says how far long work has come."""
+"""Showing long work: one line on the terminal that says how far it has come, and then its result."""
 
 from __future__ import annotations
 
@@ -34,3 +34,12 @@ def progress_line() -> Iterator[Callable[[str, float], None]]:
     finally:
         if on_terminal:
             print(_ERASE_LINE, end="", file=sys.stderr, flush=True)
+
+
+@contextmanager
+def then_printing(result: str) -> Iterator[None]:
+    """For saving it first. A closed pipe then costs no file, and a file that cannot be written costs no result."""
+    try:
+        yield
+    finally:
+        print(result)

@@ -1,15 +1,20 @@
-"""The launch that a command line describes."""
+"""The launch that a command line describes. The fields are the options, as typed."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
-from warpsim.api.kernel import Kernel, program_of
-from warpsim.api.module import load
-from warpsim.cli import options, specs
+from typer import Option
+
+from warpsim.cli import options
 from warpsim.errors import UsageError
-from warpsim.machines.schema import Machine
+
+if TYPE_CHECKING:
+    from warpsim.api.kernel import Caches, Kernel, Progress
+    from warpsim.machines.schema import Machine
+    from warpsim.report.model import Report
 
 _EXAMPLES_FOLDER = Path(__file__).parent.parent / "examples"
 _EXAMPLES = {  # grid, block, arguments
@@ -18,31 +23,85 @@ _EXAMPLES = {  # grid, block, arguments
 }
 
 
-@dataclass(frozen=True)
-class Request:
-    """As typed."""
+@dataclass(frozen=True, kw_only=True)
+class KernelOptions:
+    kernel: options.KernelName = None
+    symbols: Annotated[
+        list[str] | None, Option("--symbol", metavar="NAME=VALUE", help="Set a __constant__ or __device__ variable.")
+    ] = None
+    gpu: options.Gpu = "h100"
+    overrides: options.Overrides = None
+    defines: options.Defines = None
+    includes: options.Includes = None
+    compiler_options: options.CompilerOptions = None
 
-    file: Path | None
-    arguments: list[str] | None
-    kernel: str | None
-    grid: str | None
-    block: str | None
-    symbols: list[str] | None
-    defines: list[str] | None
-    includes: list[Path] | None
-    compiler_options: list[str] | None
-    example: str | None
+    def machine(self) -> Machine:
+        return options.machine(self.gpu, self.overrides)
+
+    def load(self, file: Path, machine: Machine) -> Kernel:
+        from warpsim.api.module import load
+
+        flags = options.compiler_flags(self.defines, self.includes, self.compiler_options)
+        module = load(file, options=flags, gpu=machine)
+        names = list(module) if self.kernel is None else [self.kernel]
+        if len(names) != 1:
+            raise UsageError(f"choose a kernel with --kernel. {module}")
+        return module[names[0]]
+
+    def values(self, kernel: Kernel, machine: Machine, texts: list[str]) -> tuple[dict[str, object], dict[str, object]]:
+        """Of the arguments, and of the symbols."""
+        from warpsim.api.kernel import program_of
+        from warpsim.cli.specs import parse_arguments, parse_value
+
+        symbols = {name: parse_value(name, text) for name, text in options.pairs("--symbol", self.symbols).items()}
+        return parse_arguments(program_of(kernel, machine), texts), symbols
+
+
+@dataclass(frozen=True, kw_only=True)
+class LaunchOptions(KernelOptions):
+    grid: Annotated[str | None, Option("--grid", "-g", metavar="XxYxZ", help="Blocks in the grid: 64x64.")] = None
+    block: Annotated[str | None, Option("--block", "-b", metavar="XxYxZ", help="Threads in a block: 256.")] = None
+    shared_bytes: Annotated[int, Option(min=0, help="Dynamic shared memory of a block.")] = 0
+    check: Annotated[bool, Option("--check", help="Fail on a data race.")] = False
+    max_instructions: Annotated[
+        int | None, Option(min=1, help="Stop a runaway kernel after this many warp instructions.")
+    ] = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request(LaunchOptions):
+    file: options.File = None
+    arguments: options.Arguments = None
+    example: Annotated[
+        str | None, Option(metavar="NAME", help="Use a bundled kernel and launch: saxpy or transpose.")
+    ] = None
 
     def resolve(self, machine: Machine) -> Job:
+        from warpsim.cli.specs import parse_shape
+
         file, grid, block, arguments = self._launch()
         if grid is None or block is None:
             raise UsageError("give the launch's shape, as in --grid 4096 --block 256")
-        shapes = specs.parse_shape(grid), specs.parse_shape(block)
-        kernel = load_kernel(file, self.kernel, self.defines, self.includes, self.compiler_options, machine)
-        symbols = {
-            name: specs.parse_value(name, text) for name, text in options.pairs("--symbol", self.symbols).items()
-        }
-        return Job(kernel, *shapes, specs.parse_arguments(program_of(kernel, machine), arguments), symbols)
+        shapes = parse_shape(grid), parse_shape(block)
+        kernel = self.load(file, machine)
+        return Job(kernel, *shapes, *self.values(kernel, machine, arguments))
+
+    def profile(self, machine: Machine, *, exact: bool, caches: Caches | None, progress: Progress) -> Report:
+        progress("compiling", 0)
+        job = self.resolve(machine)
+        return job.kernel.profile(
+            job.grid,
+            job.block,
+            job.values,
+            gpu=machine,
+            shared_bytes=self.shared_bytes,
+            symbols=job.symbols,
+            check=self.check,
+            exact=exact,
+            caches=caches or "cold",
+            max_instructions=self.max_instructions,
+            progress=progress,
+        )
 
     def _launch(self) -> tuple[Path, str | None, str | None, list[str]]:
         if (self.file is None) == (self.example is None):
@@ -68,18 +127,3 @@ class Job:
     @property
     def values(self) -> list[object]:
         return list(self.arguments.values())
-
-
-def load_kernel(
-    file: Path,
-    name: str | None,
-    defines: list[str] | None,
-    includes: list[Path] | None,
-    compiler_options: list[str] | None,
-    machine: Machine,
-) -> Kernel:
-    module = load(file, options=options.compiler_flags(defines, includes, compiler_options), gpu=machine)
-    names = list(module) if name is None else [name]
-    if len(names) != 1:
-        raise UsageError(f"choose a kernel with --kernel. {module}")
-    return module[names[0]]

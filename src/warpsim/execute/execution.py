@@ -46,8 +46,19 @@ class _Cancelled(Exception):
     pass
 
 
+_allotted_cores: int | None = None
+
+
 def core_count() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return _allotted_cores or (
+        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    )
+
+
+def use_cores(count: int | None) -> None:
+    """For a process that shares the machine with its siblings."""
+    global _allotted_cores
+    _allotted_cores = count
 
 
 class Execution:
@@ -62,10 +73,12 @@ class Execution:
         *,
         in_place: bool,
         staged: bool = False,
+        silent: bool = False,
         check: bool = False,
         max_instructions: int | None = None,
     ) -> None:
-        self.launch, self._in_place, self._max_instructions = launch, in_place, max_instructions
+        self.launch, self._max_instructions = launch, max_instructions
+        self._prints = in_place and not silent
         kernel = kernel_for(launch.program, check=check)
         self.blocks_communicate = Does.COMMUNICATE in kernel.does
         self.reads_clock = Does.READ_CLOCK in kernel.does
@@ -261,7 +274,7 @@ class Execution:
         messages, string_at = worker.take_log("printed", Message.dtype), self._memory.string_at
         return "".join(
             format_message(string_at(int(message["format"])) or "", message["arguments"].tobytes(), string_at)
-            for message in (messages if self._in_place else ())
+            for message in (messages if self._prints else ())
         )
 
     @staticmethod

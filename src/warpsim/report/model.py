@@ -99,8 +99,11 @@ class Report(Struct, kw_only=True, dict=True):
         return text.report_text(self)
 
     def to_json(self) -> str:
+        return documents.to_json("report", self._document())
+
+    def _document(self) -> dict[str, object]:
         line_counts = "exact" if self.simulated_share >= 1 else "sampled"
-        return documents.to_json("report", {**structs.asdict(self), "line_counts": line_counts, **self._findings()})
+        return {**structs.asdict(self), "line_counts": line_counts, **self._findings()}
 
     def to_html(self) -> str:
         """One page that needs no other file and no network."""

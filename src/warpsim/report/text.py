@@ -13,6 +13,7 @@ from warpsim.report.stalls import stall_words
 if TYPE_CHECKING:
     from warpsim.analysis.diagnosis.findings import Verdict, WhatIf
     from warpsim.report.model import Report, Result, Setup
+    from warpsim.report.tuning import Tuning
 
 _WIDTH = 100
 _LABEL_WIDTH = 12
@@ -111,23 +112,25 @@ def printable(text: str) -> str:
     return "".join(each if each.isprintable() else " " for each in text).strip()
 
 
+def first_line(message: str) -> str:
+    return printable(message.partition("\n")[0])
+
+
 def shortened(text: str, width: int) -> str:
     return text if len(text) <= width else f"{text[: width - 3]}..."
 
 
 def _verdict(report: Report) -> str:
     verdict = report.bottleneck
-    rows = [paragraph("Limit", verdict_sentence(verdict))]
+    parts = [paragraph("Limit", verdict_sentence(verdict))]
     if verdict.file:
         place = f"{printable(PurePath(verdict.file).name)}:{verdict.line}"
-        rows.append(_rows("", [f"{place}  {shortened(blamed_text(report), _WIDTH - _LABEL_WIDTH)}".rstrip()]))
-    return "\n".join([*rows, paragraph("", verdict.advice)])
+        parts.append(rows("", [f"{place}  {shortened(blamed_text(report), _WIDTH - _LABEL_WIDTH)}".rstrip()]))
+    return "\n".join([*parts, paragraph("", verdict.advice)])
 
 
 def _what_ifs(verdict: Verdict) -> str:
-    return _rows(
-        "Without", [f"{duration(each.time_without_us):>7}  {what_if_words(each)}" for each in verdict.what_ifs]
-    )
+    return rows("Without", [f"{duration(each.time_without_us):>7}  {what_if_words(each)}" for each in verdict.what_ifs])
 
 
 def occupancy_words(report: Report) -> str:
@@ -140,12 +143,12 @@ def occupancy_words(report: Report) -> str:
     )
 
 
-def fidelity_words(setup: Setup) -> str:
+def fidelity_words(setup: Setup | Tuning) -> str:
     return f"{setup.fidelity}: {_FIDELITIES.get(setup.fidelity, 'unknown')}"
 
 
 def launch_words(setup: Setup) -> str:
-    parts = [f"grid {_shape(setup.grid)}, block {_shape(setup.block)}", f"{setup.registers} registers"]
+    parts = [f"grid {shape_words(setup.grid)}, block {shape_words(setup.block)}", f"{setup.registers} registers"]
     if shared := setup.static_shared_bytes + setup.dynamic_shared_bytes:
         parts.append(f"{shared:,} B shared")
     if setup.stack_bytes:
@@ -174,23 +177,23 @@ def share_words(share: float) -> str:
 
 def _bars(label: str, shares: Mapping[str, float]) -> str:
     largest = sorted(shares.items(), key=lambda item: -item[1])[:_MOST_ROWS]
-    rows = [
+    bars = [
         f"{share:4.0%} {'#' * round(min(share, 1) * _BAR_WIDTH):.<{_BAR_WIDTH}} {name}"
         for name, share in largest
         if share >= _SMALLEST_SHARE
     ]
-    return _rows(label, rows)
+    return rows(label, bars)
 
 
-def _rows(label: str, rows: Sequence[str]) -> str:
-    return label.ljust(_LABEL_WIDTH) + ("\n" + " " * _LABEL_WIDTH).join(rows) if rows else ""
+def rows(label: str, texts: Sequence[str]) -> str:
+    return label.ljust(_LABEL_WIDTH) + ("\n" + " " * _LABEL_WIDTH).join(texts) if texts else ""
 
 
 def paragraph(label: str, text: str) -> str:
     return textwrap.fill(text, _WIDTH, initial_indent=label.ljust(_LABEL_WIDTH), subsequent_indent=" " * _LABEL_WIDTH)
 
 
-def _shape(extents: tuple[int, int, int]) -> str:
+def shape_words(extents: Sequence[int]) -> str:
     return "x".join(map(str, extents)).removesuffix("x1").removesuffix("x1")
 
 

@@ -6,7 +6,7 @@ import codecs
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from warpsim.errors import UsageError
@@ -52,6 +52,10 @@ class Source:
     @property
     def is_ptx(self) -> bool:
         return self.path.suffix == ".ptx" or _PTX_HEADER.search(self.text) is not None
+
+    def redefined(self, defines: Mapping[str, object]) -> Source:
+        kept = [option for option in self.options if option.partition("=")[0].removeprefix("-D") not in defines]
+        return replace(self, options=(*(_define(name, value) for name, value in defines.items()), *kept))
 
     def headers(self) -> list[Header]:
         """Every file of the user's that an `#include` could reach, whichever way the `#if`s go."""

@@ -1,0 +1,1 @@
+"""Trying a kernel in many configurations."""

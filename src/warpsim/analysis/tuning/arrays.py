@@ -1,0 +1,98 @@
+"""A launch's arguments in a form that travels to other processes, and the comparison of what kernels leave in them."""
+
+from __future__ import annotations
+
+import dataclasses
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from warpsim.execute.device import host_address
+from warpsim.execute.launch import Buffer, Launch
+
+Bytes = NDArray[np.uint8]
+Contents = dict[str, Bytes]  # of arrays, by name
+BFLOAT16 = "bfloat16"  # NumPy has no such type
+_BFLOAT16_EPSILON = 2**-7
+
+
+class _Place(Struct, frozen=True):
+    name: str
+    span: int
+    start: int
+    size: int
+
+    def within(self, spans: Sequence[Bytes]) -> Bytes:
+        return spans[self.span][self.start : self.start + self.size]
+
+
+class Arguments(Struct, frozen=True):
+    """Arrays that overlap are places in one span of memory, so that they still overlap in a copy or a pickle."""
+
+    spans: list[Bytes]
+    values: list[_Place | bytes]
+    symbols: dict[str, Bytes]
+
+    @classmethod
+    def of(cls, values: Sequence[Buffer | bytes], symbols: Mapping[str, Bytes]) -> Arguments:
+        buffers = {index: value for index, value in enumerate(values) if isinstance(value, Buffer)}
+        bounds: list[range] = []
+        places = {}
+        for index in sorted(buffers, key=lambda index: host_address(buffers[index].data)):
+            start, size = host_address(buffers[index].data), buffers[index].data.size
+            if not bounds or start >= bounds[-1].stop:
+                bounds.append(range(start, start))
+            bounds[-1] = range(bounds[-1].start, max(bounds[-1].stop, start + size))
+            places[index] = _Place(buffers[index].name, len(bounds) - 1, start - bounds[-1].start, size)
+        # Numbered in the order of the arguments, as where the host keeps them must not change a cache key.
+        order = list(dict.fromkeys(places[index].span for index in buffers))
+        places = {i: _Place(p.name, order.index(p.span), p.start, p.size) for i, p in places.items()}
+        spans = [np.empty(len(bounds[span]), np.uint8) for span in order]
+        for index, place in places.items():
+            place.within(spans)[:] = buffers[index].data
+        packed = [value if isinstance(value, bytes) else places[index] for index, value in enumerate(values)]
+        return cls(spans, packed, {name: data.copy() for name, data in symbols.items()})
+
+    def copy(self) -> Arguments:
+        symbols = {name: data.copy() for name, data in self.symbols.items()}
+        return Arguments([span.copy() for span in self.spans], self.values, symbols)
+
+    def given_to(self, launch: Launch) -> Launch:
+        bound = (
+            each if isinstance(each, bytes) else Buffer(each.name, each.within(self.spans)) for each in self.values
+        )
+        return dataclasses.replace(launch, arguments=tuple(bound), symbols=self.symbols)
+
+    def contents(self) -> Contents:
+        return {each.name: each.within(self.spans) for each in self.values if isinstance(each, _Place)} | self.symbols
+
+
+def difference(name: str, expected: Bytes, found: Bytes, element: str, tolerance: float | None) -> str | None:
+    """How two arrays differ, if they do. Floats may differ by what adding in another order can explain."""
+    if np.array_equal(expected, found):
+        return None
+    wanted, got = _elements(expected, element), _elements(found, element)
+    if wanted.dtype.kind == "f":
+        if tolerance is None:
+            tolerance = math.sqrt(_BFLOAT16_EPSILON if element == BFLOAT16 else np.finfo(wanted.dtype).eps)
+        # A sum that nearly cancels keeps the rounding of its terms, which are about as large as its neighbours.
+        sizes = np.abs(wanted[np.isfinite(wanted) & (wanted != 0)])
+        typical = float(np.quantile(sizes, 0.5, method="lower")) if sizes.size else 0.0
+        with np.errstate(all="ignore"):
+            wrong = ~np.isclose(got, wanted, tolerance, tolerance * typical, equal_nan=True)
+    else:
+        wrong = got != wanted
+    if not wrong.any():
+        return None
+    first = int(wrong.argmax())
+    return f"{name}[{first}] is {got[first]!s}, not {wanted[first]!s} ({wrong.sum():,} of {wrong.size:,} differ)"
+
+
+def _elements(data: Bytes, element: str) -> NDArray[Any]:
+    if element == BFLOAT16:
+        return (data.view(np.uint16).astype(np.uint32) << 16).view(np.float32)
+    return data.view(element)

@@ -1,0 +1,179 @@
+"""`warpsim.tune`: from a kernel and the choices to try, to a ranking."""
+
+from __future__ import annotations
+
+import math
+import numbers
+from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import Executor
+
+import numpy as np
+
+from warpsim.analysis.tuning import ranking
+from warpsim.analysis.tuning.arrays import BFLOAT16, Arguments, Contents
+from warpsim.analysis.tuning.formulas import Formula
+from warpsim.analysis.tuning.space import Shape, Space
+from warpsim.analysis.tuning.sweep import Sweep
+from warpsim.analysis.tuning.trials import Outcome, Problem, contents_after, simulator_digest
+from warpsim.api import arguments, first_use
+from warpsim.api.kernel import Caches, Kernel, Progress, check_settings, program_of
+from warpsim.api.variants import Built, Refused, build_all, idle_choices
+from warpsim.errors import KernelFault, UnsupportedError, UsageError
+from warpsim.machines import catalog
+from warpsim.machines.catalog import MachineLike
+from warpsim.report.tuning import TIE, Candidate, Dropped, Tuning, settings_words
+from warpsim.sass.names import demangle
+from warpsim.sass.program import Program
+
+
+def tune(
+    kernel: Kernel,
+    problem_size: Shape,
+    args: Sequence[object] = (),
+    *,
+    blocks: Iterable[Formula[Shape]] | None = None,
+    defines: Mapping[str, object] | None = None,
+    registers: Iterable[int | None] | None = None,
+    where: Formula[bool] | Iterable[Formula[bool]] = (),
+    tile: Formula[Shape] | None = None,
+    shared_bytes: Formula[int] = 0,
+    symbols: Mapping[str, object] | None = None,
+    gpu: MachineLike = "h100",
+    caches: Caches = "cold",
+    tolerance: float | None = None,
+    ignore: Sequence[str] = (),
+    executor: Executor | None = None,
+    progress: Progress | None = None,
+) -> Tuning:
+    """Rank every combination of `blocks`, values of `defines` and caps on `registers` that `where` allows.
+
+    The grid covers `problem_size` in steps of `tile`, which is the block unless it is given. A configuration is dropped
+    if it cannot run, or if its results differ from those of the first that can. The arrays are left as they are.
+    """
+    if not isinstance(kernel, Kernel):
+        raise UsageError(f'tune() takes a kernel, such as warpsim.load("saxpy.cu")["saxpy"], not {kernel!r}')
+    if tolerance is not None and not (isinstance(tolerance, numbers.Real) and 0 <= tolerance < math.inf):
+        raise UsageError(f"tolerance must be a number, 0 or more, not {tolerance!r}")
+    check_settings(None, caches)
+    machine, progress = catalog.gpu(gpu), progress or (lambda stage, fraction: None)
+    configurations = Space(
+        problem_size=arguments.dimensions("problem_size", problem_size)[: np.size(problem_size)],
+        blocks=blocks,
+        defines=defines or {},
+        registers=registers,
+        where=where,
+        tile=tile,
+        shared_bytes=shared_bytes,
+    ).configurations()
+    program = program_of(kernel, machine)
+    given = Arguments.of(arguments.bind(program, args), arguments.bind_symbols(program, symbols or {}))
+    elements = _compared(program, args, symbols or {}, ignore)
+
+    built, refused = build_all(kernel, machine, configurations, progress)
+    expected = _results_of_first(built, refused, given, elements, progress)
+    problem = Problem(
+        machine=machine,
+        caches=caches,
+        arguments=given,
+        elements=elements,
+        expected=expected,
+        tolerance=None if tolerance is None else float(tolerance),
+        simulator=simulator_digest(),
+    )
+    launches = [each.launch for each in built]
+    with first_use.announced(progress), Sweep(problem, executor, progress) as sweep:
+        screened = ranking.screen(sweep, launches)
+        fullest = _fullest(built, screened)
+        outcomes = ranking.refine(sweep, launches, screened, also=fullest)
+
+    candidates = _candidates(built, outcomes)
+    failed = [(each, outcome.failure) for each, outcome in zip(built, outcomes, strict=True) if outcome.failure]
+    return Tuning(
+        kernel=kernel.name,
+        gpu=machine.name,
+        fidelity=machine.fidelity,
+        caches=caches,
+        candidates=tuple(sorted(candidates.values(), key=lambda candidate: candidate.time_us)),
+        by_occupancy=candidates[_fullest(built, outcomes)],
+        dropped=(
+            *(Dropped(**vars(each.configuration), reason=reason) for each, reason in failed),
+            *(Dropped(**vars(each.configuration), reason=str(each.error)) for each in refused),
+        ),
+        notes=(_comparison_note(built, len(failed), expected), *idle_choices(built)),
+    )
+
+
+def _compared(
+    program: Program, args: Sequence[object], symbols: Mapping[str, object], ignore: Sequence[str]
+) -> dict[str, str]:
+    """The type of the elements of each array whose results must agree."""
+    variables = {demangle(variable.name): variable.name for variable in program.variables}
+    elements = {variables[demangle(name)]: _element(value, None) for name, value in symbols.items()}
+    for parameter, value, bound in zip(program.parameters, args, arguments.bind(program, args), strict=True):
+        if not isinstance(bound, bytes):
+            elements[bound.name] = _element(value, parameter.type)
+    ignored, known = [ignore] if isinstance(ignore, str) else list(ignore), [demangle(name) for name in elements]
+    for name in ignored:
+        if name not in known:
+            raise UsageError(f"cannot ignore {name}: the arrays are {', '.join(known) or 'none'}")
+    return {name: element for name, element in elements.items() if demangle(name) not in ignored}
+
+
+def _element(value: object, pointer_type: str | None) -> str:
+    if isinstance(value, bytes):
+        return "uint8"
+    dtype = value.dtype if isinstance(value, np.generic) else arguments.as_array(value).dtype
+    if dtype == np.uint16 and "__nv_bfloat16" in (pointer_type or ""):
+        return BFLOAT16
+    if dtype == np.uint16 and "__half" in (pointer_type or ""):
+        return "float16"
+    return f"f{dtype.itemsize // 2}" if dtype.kind == "c" else dtype.name if dtype.kind in "iuf" else "uint8"
+
+
+def _results_of_first(
+    built: list[Built], refused: list[Refused], given: Arguments, compared: Iterable[str], progress: Progress
+) -> Contents:
+    """The arrays that the first configuration to run changes. Those before it move to `refused`."""
+    while built:
+        progress("running the first configuration", 0)
+        try:
+            before, after = given.contents(), contents_after(built[0].launch, given)
+            return {name: after[name] for name in compared if not np.array_equal(before[name], after[name])}
+        except (KernelFault, UnsupportedError) as error:
+            refused.append(Refused(built.pop(0).configuration, error))
+    furthest = next((each for each in refused if isinstance(each.error, KernelFault | UnsupportedError)), refused[0])
+    raise type(furthest.error)(
+        f"no configuration can run. With {settings_words(furthest.configuration)}: {furthest.error}"
+    )
+
+
+def _fullest(built: Sequence[Built], outcomes: Sequence[Outcome]) -> int:
+    """As cudaOccupancyMaxPotentialBlockSize chooses: the most resident threads, and then the largest block."""
+    working = [index for index, outcome in enumerate(outcomes) if not outcome.failure]
+    if not working:
+        raise UnsupportedError(f"no configuration can be timed: {outcomes[0].failure}")
+    return max(working, key=lambda i: (built[i].occupancy.warps_per_sm, math.prod(built[i].launch.block)))
+
+
+def _candidates(built: Sequence[Built], outcomes: Sequence[Outcome]) -> dict[int, Candidate]:
+    times = {index: outcome.time_us for index, outcome in enumerate(outcomes) if outcome.time_us is not None}
+    best = min(times.values())
+    return {
+        index: Candidate(
+            **vars(built[index].configuration),
+            time_us=time_us,
+            rough=outcomes[index].rough,
+            tied=time_us <= best * (1 + TIE),
+            registers=built[index].launch.program.registers,
+            occupancy=built[index].occupancy.fraction,
+        )
+        for index, time_us in times.items()
+    }
+
+
+def _comparison_note(built: Sequence[Built], failures: int, expected: Contents) -> str:
+    first = settings_words(built[0].configuration)
+    if not expected:
+        return f"With {first} the kernel changes no array that is compared, so a wrong configuration may go unnoticed."
+    doubt = " Most others differ or fault: make sure that this one is right." if 2 * failures > len(built) else ""
+    return f"Results in {', '.join(map(demangle, expected))} were compared with those of {first}.{doubt}"

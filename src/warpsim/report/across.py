@@ -1,0 +1,45 @@
+"""One launch on several GPUs."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from warpsim.report import documents, text
+from warpsim.report.model import Report
+from warpsim.report.tables import table
+
+_LIMIT_WIDTH = 44
+
+
+def across_text(reports: Sequence[Report], failures: Mapping[str, str]) -> str:
+    fastest = min(report.time_us for report in reports)
+    rows = [
+        {
+            "gpu": report.setup.gpu,
+            "time": text.duration(report.time_us).rjust(len("1.00 us")),
+            "relative": report.time_us / fastest,
+            "occupancy": f"{report.occupancy.fraction:4.0%}",
+            "registers": report.setup.registers,
+            "fidelity": report.setup.fidelity,
+            "limit": _limit_words(report),
+        }
+        for report in reports
+    ]
+    fidelities = dict.fromkeys(text.fidelity_words(report.setup) for report in reports)
+    return "\n".join(
+        [
+            f"{reports[0].setup.kernel}, with {reports[0].caches} caches\n",
+            table(rows) + "\n",
+            text.rows("Fidelity", list(fidelities)),
+            *(text.paragraph("Left out", f"{gpu}: {text.first_line(reason)}") for gpu, reason in failures.items()),
+        ]
+    )
+
+
+def across_json(reports: Sequence[Report], failures: Mapping[str, str]) -> str:
+    return documents.to_json("reports", {"reports": [report._document() for report in reports], "left_out": failures})
+
+
+def _limit_words(report: Report) -> str:
+    verdict = report.bottleneck
+    return text.shortened(verdict.description, _LIMIT_WIDTH) + " and more" * bool(verdict.together_with)
