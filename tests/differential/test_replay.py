@@ -21,6 +21,8 @@ SHARED_OPERANDS_IN_CI = {"h100": "integer"}
 LANES_ARE_INDEPENDENT = "conversion float half integer simd"
 # Until the architecture that has an instruction for it, CUDA's header does this in software and drops a NaN's sign.
 SAME_SINCE = {"__double2bfloat16((double)a * b)": 90}
+# With uniform operands, CUDA 13.5's machine code for these saturates the difference without taking its magnitude.
+MISCOMPILED = {("rtx5090", f"vabsdiff{lanes}.u32.u32.u32.sat d, a, b, c") for lanes in (2, 4)}
 
 
 def matrix(in_ci, suites):
@@ -72,4 +74,5 @@ def test_the_uniform_datapath_gives_the_same_results(gpu, suite):
             words = np.array((operands[:, first : first + BLOCK].ravel(),), [("at", np.uint64, 3 * BLOCK)])[()]
             kernel.run(BLOCK, 1, [np.int32(first), words, results], gpu=gpu)
 
-    assert differing_checks(gpu, suite, warpsim.compile(suite.source(BY_BLOCK), gpu=gpu), launch) == []
+    differing = differing_checks(gpu, suite, warpsim.compile(suite.source(BY_BLOCK), gpu=gpu), launch)
+    assert [check for check in differing if (gpu, check) not in MISCOMPILED] == []
