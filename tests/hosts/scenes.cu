@@ -26,6 +26,7 @@ __global__ void weigh() { *place += weights[0] * weights[1], ++shared_count; }
 __global__ void greet() { printf("from the GPU\n"); }
 __global__ void grow(Node** list) { *list = new Node{*list, *list ? 2 * (*list)->value : 1}; }
 __global__ void spin(int* x) { for (volatile int* left = x; *left > 0;) --*left; }
+__global__ void dawdle() { for (long long start = clock64(); clock64() - start < 1000;) {} }
 __global__ void tally(const int* bins, int* counts) { for (int i = 0; i < 64; ++i) atomicAdd(counts + bins[threadIdx.x], i); }
 __global__ void strided(int* x, int stride) {
     extern __shared__ volatile int tile[];
@@ -204,6 +205,7 @@ int main(int argc, char** argv) {
     else if (is("streams")) streams();
     else if (is("errors")) errors();
     else if (is("times")) times();
+    else if (is("clock")) dawdle<<<1, 1>>>();
     else if (is("output")) {
         printf("before\n"), greet<<<1, 1>>>(), printf("during\n"), cudaDeviceSynchronize();
         for (int i = 2; i < argc; ++i) fprintf(stderr, "[%s]", argv[i]);

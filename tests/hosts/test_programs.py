@@ -72,6 +72,10 @@ def test_every_launch_is_executed_but_few_are_simulated(scene):
     assert kernel["time_us"] == pytest.approx(300 * kernel["report"]["time_us"], rel=0.02)
 
 
+def test_a_kernel_that_reads_the_clock_is_flagged(scene):
+    assert "#1: The kernel reads the clock" in scene("clock", command="profile")[1]
+
+
 def test_a_crash_keeps_the_report(scene):
     status, out, err = scene("crash", command="profile")
     assert status == 139

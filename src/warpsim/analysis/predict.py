@@ -107,6 +107,10 @@ def _notes(sample: Sample, model: Model) -> list[str]:
     notes = [REGISTERS_ARE_A_GUESS] if model.machine.fidelity == "projected" else []
     if sample.execution().blocks_communicate:
         notes.append("The blocks communicate, so all of them were executed, in one of the orders that a GPU allows.")
+    if sample.execution().reads_clock:
+        notes.append(
+            "The kernel reads the clock, which is only a count of instructions: a wait on it is timed wrongly."
+        )
     if sample.gaps:
         notes.append("Some waves of blocks were left out, and timed as the waves on either side of them.")
     if sample.issued_in_full > sample.issued:

@@ -6,6 +6,7 @@ import json
 from pathlib import Path
 
 from warpsim.hosts.programs.serving import Ending
+from warpsim.hosts.programs.timeline import KernelTotal
 from warpsim.machines.schema import Machine
 from warpsim.report import documents
 from warpsim.report.model import Bottleneck
@@ -20,12 +21,12 @@ def text(name: str, machine: Machine, ending: Ending) -> str:
     kernels, total_us = ending.kernels, sum(kernel.time_us for kernel in ending.kernels)
     launches = sum(kernel.launches for kernel in kernels)
     until = "" if ending.status is not None and ending.status >= 0 else ", until it was stopped"
-    notes = [
+    failures = [
         paragraph("Failed", f"{problem}{f' ({count:,} times)' * (count > 1)}")
         for problem, count in ending.problems.items()
     ]
     if not kernels:
-        return "\n".join([f"\n{name} on {machine.name}: no kernel ran to its end{until}", *notes])
+        return "\n".join([f"\n{name} on {machine.name}: no kernel ran to its end{until}", *failures])
     rows = [
         {
             "#": number,
@@ -49,7 +50,8 @@ def text(name: str, machine: Machine, ending: Ending) -> str:
             *[paragraph("Copies", f"about {duration(ending.copies_us)} more, at nominal rates")]
             * bool(ending.copies_us),
             paragraph("Fidelity", fidelity_words(kernels[0].report.setup)),
-            *notes,
+            *(paragraph("Note", note) for note in _notes(kernels)),
+            *failures,
         ]
     )
 
@@ -62,6 +64,14 @@ def _verdict(bottleneck: Bottleneck) -> str:
         if bottleneck.file and bottleneck.line
         else sentence
     )
+
+
+def _notes(kernels: list[KernelTotal]) -> list[str]:
+    numbers: dict[str, list[str]] = {}
+    for number, kernel in enumerate(kernels, 1):
+        for note in kernel.report.notes:
+            numbers.setdefault(note, []).append(f"#{number}")
+    return [f"{', '.join(which)}: {note}" for note, which in numbers.items()]
 
 
 def to_json(name: str, machine: Machine, ending: Ending) -> str:
