@@ -22,11 +22,11 @@ def counted(sample: Sample) -> dict[str, float]:
 def modelled(timed: Replay, model: Model) -> dict[str, float]:
     outcome = timed.outcome
     stalls = outcome.tallies["stalls"].sum(axis=0)
-    warp_slots = max(outcome.active_cycles, 1) * model.machine.limits.warps
+    warp_slots = float(max(outcome.active_cycles, 1)) * model.machine.limits.warps
     values = {
         "gpu__time_duration.sum": timed.time_us * 1000,
         "gpc__cycles_elapsed.max": timed.cycles,
-        "sm__warps_active.avg.pct_of_peak_sustained_active": min(100, 100 * stalls.sum() / warp_slots),
+        "sm__warps_active.avg.pct_of_peak_sustained_active": min(100, stalls.sum() / warp_slots * 100),
         "dram__bytes_read.sum": outcome.dram_bytes_read * timed.stretch,
         "dram__bytes_write.sum": outcome.dram_bytes_written * timed.stretch,
         **{

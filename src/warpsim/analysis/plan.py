@@ -19,6 +19,7 @@ class Budget:
 
     executed: float = 350e6  # warp instructions
     lines: float = 10e6  # that reach the L2 model
+    warps: float = 5e6  # each takes time and memory, however little it does; a block counts as two more
     simulated: float = 4e6  # warp instructions, an L1 look-up counting as half of one
     simulated_on_one_sm: float = 6e6
 
@@ -30,6 +31,7 @@ class BlockCost:
     instructions: float
     lines: float
     longest_warp: int
+    warps: int = 1
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,7 @@ def make_plan(cost: BlockCost, block_count: int, resident_blocks: int, sm_count:
     instructions = max(cost.instructions, 1)
     per_sm = budget.simulated_on_one_sm / instructions
     affordable = min(budget.executed / instructions, budget.lines / max(cost.lines, 1), per_sm * sm_count)
+    affordable = min(affordable, budget.warps / (cost.warps + 2))
     windows = _windows(block_count, resident_blocks, max(_FEWEST_WAVES, int(affordable / resident_blocks)))
     kept = sum(map(len, windows))
     share = min(affordable / kept, per_sm / -(-kept // sm_count))

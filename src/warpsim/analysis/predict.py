@@ -63,7 +63,7 @@ def predict(
     return Prediction(
         time_us=timed.time_us,
         cycles=timed.cycles,
-        error_range_us=error_range_us(timed.time_us, machine),
+        error_range_us=None if sample.is_lopsided else error_range_us(timed.time_us, machine),
         metrics=counted | modelled,
         provenance={
             **dict.fromkeys(counted, "exact" if sample.executed_share == 1 else "sampled"),
@@ -105,6 +105,10 @@ def model_of(launch: Launch, machine: Machine) -> Model:
 
 def _notes(sample: Sample, model: Model) -> list[str]:
     notes = [REGISTERS_ARE_A_GUESS] if model.machine.fidelity == "projected" else []
+    if sample.is_lopsided:
+        notes.append("A few blocks far outlast the rest, so a sample can be far out: ask for an exact profile.")
+    if sample.execution().reads_clock:
+        notes.append("The kernel reads a clock, whose values are estimates: a timed wait takes the wrong time.")
     if sample.execution().blocks_communicate:
         notes.append("The blocks communicate, so all of them were executed, in one of the orders that a GPU allows.")
     if sample.execution().reads_clock:

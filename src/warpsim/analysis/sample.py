@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from warpsim.analysis.leaders import choose_leaders
 from warpsim.analysis.plan import BlockCost, Budget, Plan, make_plan
+from warpsim.errors import UsageError
 from warpsim.execute.execution import Execution
 from warpsim.execute.launch import Launch
 from warpsim.timing.followers import assign_followers
@@ -25,6 +26,9 @@ Progress = Callable[[str, float], None]
 _PILOT_BLOCKS = 16
 _PILOT_POSITIONS = 20_000
 _NEARLY_ALL = 0.999
+_RARE = 1e-3
+_LEAST_BLOCK_EFFORT = 40  # setting a block up to be simulated takes as long as this many instructions
+_MOST_BLOCKS = 1 << 26  # where none can be left out
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,7 @@ class Sample:
     issued_in_full: int = 0  # with no limit
     stretch: float = 1.0  # the launch's instructions, over those that the plan kept
     executed_share: float = 1.0  # of the launch's instructions; below 1 it is an estimate
+    is_lopsided: bool = False  # it is partial, and a few of its blocks far outlast the rest
 
 
 @dataclass(frozen=True)
@@ -57,7 +62,9 @@ class _Survey:
 
     def cost(self) -> BlockCost:
         lines = sum(part.accesses.size for part in self.footprints) / self.blocks.size
-        return BlockCost(self.executed.sum() / self.blocks.size, lines, int(self.executed.max()))
+        return BlockCost(
+            self.executed.sum() / self.blocks.size, lines, int(self.executed.max()), self.executed.shape[1]
+        )
 
 
 class Sampler:
@@ -66,7 +73,7 @@ class Sampler:
 
     def everything(self) -> Sample:
         """Every block on every SM, streamed."""
-        blocks = np.arange(self._launch.block_count)
+        blocks = self._every_block("an exact profile simulates every block")
         executions: list[Execution] = []
 
         def workload() -> Workload:
@@ -84,11 +91,26 @@ class Sampler:
         communicate = self._start().blocks_communicate
         if communicate or launch.block_count * launch.warps_per_block * _PILOT_POSITIONS < budget.executed:
             # All blocks have to run, or there are too few for a pilot to be worth while.
-            survey = self._survey(np.arange(launch.block_count), None if communicate else _PILOT_POSITIONS)
+            blocks = self._every_block("its blocks communicate, so a profile executes them all")
+            survey = self._survey(blocks, None if communicate else _PILOT_POSITIONS)
             if communicate or survey.executed.max() < _PILOT_POSITIONS:
                 return self._sample(make_plan(survey.cost(), *shape), survey, None, budget)
-        plan = make_plan(self._pilot(), *shape)
-        return self._sample(plan, self._survey(plan.blocks, plan.position_limit), plan.position_limit, budget)
+        cost = self._pilot()
+        plan = make_plan(cost, *shape)
+        survey = self._survey(plan.blocks, plan.position_limit)
+        if plan.position_limit and (cut := np.mean(survey.executed.max(axis=1) >= plan.position_limit)) < _RARE:
+            # The pilot met one of a few long blocks, and took it for one in sixteen.
+            found, beyond = survey.cost(), float(cut) * _PILOT_BLOCKS
+            instructions, lines = found.instructions + beyond * cost.instructions, found.lines + beyond * cost.lines
+            plan = make_plan(replace(cost, instructions=instructions, lines=lines), *shape)
+            survey = self._survey(plan.blocks, plan.position_limit)
+        return self._sample(plan, survey, plan.position_limit, budget)
+
+    def _every_block(self, reason: str) -> NDArray[np.int64]:
+        count, name = self._launch.block_count, self._launch.program.name
+        if count > _MOST_BLOCKS:
+            raise UsageError(f"{name}: {reason}, and {count:,} are more than the limit of {_MOST_BLOCKS:,}")
+        return np.arange(count)
 
     def _pilot(self) -> BlockCost:
         count = self._launch.block_count
@@ -101,7 +123,7 @@ class Sampler:
         longest = survey.executed.sum(axis=1).argmax(keepdims=True)
         (executed,) = self._start().trace(blocks[longest], np.ones(1, bool), _executed, record_limit=1)
         growth = executed.sum() / survey.executed[longest].sum()
-        return BlockCost(cost.instructions * growth, cost.lines * growth, int(executed.max()))
+        return BlockCost(cost.instructions * growth, cost.lines * growth, int(executed.max()), cost.warps)
 
     def _survey(self, blocks: NDArray[np.int64], limit: int | None) -> _Survey:
         def digest(trace: Trace) -> tuple[NDArray[np.int64], Footprints]:
@@ -120,7 +142,8 @@ class Sampler:
         work = executed.sum(axis=1)
         lines = sum(part.requested_lines for part in survey.footprints) * work.sum() / max(survey.executed.sum(), 1)
         busy_sms = min(launch.sm_count, kept.size)
-        sm_count = int(np.clip(busy_sms * budget.simulated / max(work.sum() + lines / 2, 1), 1, busy_sms))
+        effort = max(work.sum() + lines / 2, _LEAST_BLOCK_EFFORT * kept.size)
+        sm_count = int(np.clip(busy_sms * budget.simulated / effort, 1, busy_sms))
         weight = busy_sms / sm_count
         leaders, group_of = choose_leaders(work, executed.max(axis=1), weight, launch.resident_blocks)
 
@@ -147,6 +170,7 @@ class Sampler:
             issued_in_full=int(in_full.sum()),
             stretch=float(stretch),
             executed_share=1.0 if whole else min(survey.executed.sum() / (work.sum() * stretch), _NEARLY_ALL),
+            is_lopsided=bool(stretch > 1 and np.median(work) < _RARE * in_full.sum(axis=1).max()),
         )
 
     def _detail(self, leaders: NDArray[np.int64], limit: int | None) -> tuple[NDArray[np.int64], list[Script]]:

@@ -160,7 +160,9 @@ class Worker:
         """Empty a log. The result is a view, good until the worker next advances."""
         log = self.record[name]
         size, log["used"] = int(log["used"]), 0
-        return np.frombuffer(memoryview((ctypes.c_char * size).from_address(int(log["data"])) if size else b""), dtype)
+        # Writable even when empty: Numba would compile the timing engine's readers again for a read-only array.
+        memory = (ctypes.c_char * size).from_address(int(log["data"])) if size else bytearray()
+        return np.frombuffer(memoryview(memory), dtype)
 
     def resident_warps(self) -> list[tuple[int, Any]]:
         """Each unfinished warp's record, with its block's index."""

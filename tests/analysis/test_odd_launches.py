@@ -1,0 +1,68 @@
+"""Launches at the extremes, where a sample could exhaust memory or mislead."""
+
+import numpy as np
+import pytest
+
+import warpsim
+from warpsim.analysis.plan import Budget
+from warpsim.analysis.predict import predict
+from warpsim.api.kernel import prepare
+from warpsim.timing import lowering
+
+SOURCE = """
+__global__ void nothing() {}
+__global__ void ticket(unsigned* count) { if (atomicAdd(count, 1) == 5) count[1] = blockIdx.x; }
+__global__ void wait(long cycles) { for (long start = clock64(); clock64() - start < cycles;) {} }
+__global__ void first_is_long(float* x, int n) {
+    if (blockIdx.x) return;
+    float sum = x[0];
+    for (int i = 0; i < n; i++) sum = sum * sum + 1;
+    x[0] = sum;
+}
+"""
+H100 = warpsim.gpu("h100")
+SMALL = Budget(executed=3e6, warps=1e5)
+
+
+@pytest.fixture(scope="module")
+def module():
+    return warpsim.compile(SOURCE)
+
+
+def predicted(kernel, grid, arguments=(), **options):
+    return predict(prepare(kernel, H100, grid, 32, arguments)[0], H100, budget=SMALL, **options)
+
+
+def test_a_kernel_that_does_nothing_takes_the_launch_overhead_and_compiles_no_second_engine(module):
+    assert module["nothing"].profile(1, 1).time_us == pytest.approx(H100.dispatch.launch_us, rel=0.05)
+    assert all(array.mutable for signature in lowering._write_scripts.signatures for array in signature)
+
+
+def test_the_largest_grid_is_timed_from_a_bounded_sample(module):
+    small, largest = (predicted(module["nothing"], grid) for grid in (2**20, 2**31 - 1))
+    assert largest.time_us / small.time_us == pytest.approx(2**11, rel=0.02)
+    assert largest.executed_share * 2**31 <= SMALL.warps
+
+
+def test_a_grid_too_large_to_execute_whole_is_refused(module):
+    with pytest.raises(warpsim.UsageError, match=r"exact profile .* limit"):
+        module["nothing"].profile(2**31 - 1, 32, exact=True)
+    with pytest.raises(warpsim.UsageError, match=r"communicate.* limit"):
+        module["ticket"].profile(2**31 - 1, 32, [np.zeros(2, np.uint32)])
+
+
+def test_one_long_block_is_not_taken_for_many(module):
+    arguments = [np.zeros(1, np.float32), 30_000]
+    sampled, exact = (predicted(module["first_is_long"], 30_000, arguments, exact=exact) for exact in (False, True))
+    assert sampled.time_us == pytest.approx(exact.time_us, rel=0.05)
+    assert sampled.error_range_us
+
+
+def test_a_lopsided_sample_claims_no_range(module):
+    prediction = predicted(module["first_is_long"], 10**7, [np.zeros(1, np.float32), 30_000])
+    assert prediction.error_range_us is None
+    assert "far outlast" in prediction.notes[0]
+
+
+def test_reading_a_clock_is_flagged(module):
+    assert "reads a clock" in module["wait"].profile(1, 1, [100]).notes[0]
