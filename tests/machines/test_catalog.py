@@ -72,6 +72,8 @@ def test_overrides_change_only_their_keys():
         ("sm_count", 1.5, "sm_count cannot be 1.5"),
         ("clock_mhz", float("nan"), "clock_mhz cannot be nan"),
         ("clock_mhz", "fast", "clock_mhz cannot be 'fast'"),
+        ("dram_gb_per_s", 1e-300, "dram_gb_per_s cannot be 1e-300"),
+        (3, 1, "unknown key 3"),
         ("dram.efficiency", 1.2, "dram.efficiency cannot be 1.2"),
         ("scheduler.policy", "fair", "choose from"),
         ("scheduler", 4, "scheduler is a section"),
@@ -106,6 +108,9 @@ def test_a_users_file_extends_a_file_that_extends_a_product(tmp_path):
         ('extends = "hopper"', "is missing"),
         ('extends = "t4"\nremove = ["l3"]', "cannot remove l3"),
         ("sm_count = = 3", "not valid TOML"),
+        pytest.param("a = " + "[" * 5000, "not valid TOML", id="nested"),
+        pytest.param("#" * (2 << 20), "larger than the limit", id="huge"),
+        ('extends = "a\\u0000.toml"', "cannot read"),
     ],
 )
 def test_a_faulty_file_is_refused(tmp_path, text, message):

@@ -14,6 +14,7 @@ from typing import Protocol, runtime_checkable
 import msgspec
 
 from warpsim.errors import UsageError
+from warpsim.files import read_input
 from warpsim.machines.checks import Table, checked
 from warpsim.machines.schema import Machine
 
@@ -21,6 +22,7 @@ FORMAT = 1
 PRODUCTS = Path(__file__).parent / "products"
 ARCHITECTURES = Path(__file__).parent / "architectures"
 EXAMPLES = Path(__file__).parent / "examples"
+_MOST_BYTES = 1 << 20
 _BRANDS = re.compile(r"nvidia|geforce|tesla|quadro|amd|radeon|ryzen|rx(?=vega)|rtx(?=a\d)")
 
 
@@ -48,9 +50,11 @@ def gpu(name: MachineLike = "h100", *, overrides: Mapping[str, object] | None = 
         machine = _built_in(_find(str(name), PRODUCTS, EXAMPLES))
     if not overrides:
         return machine
+    if not isinstance(overrides, Mapping):
+        raise UsageError(f"overrides must be a dictionary, such as {{'sm_count': 66}}, not {overrides!r}")
     table = _unmeasured(msgspec.to_builtins(machine))
     for key, value in overrides.items():
-        for part in reversed(key.split(".")):
+        for part in reversed(str(key).split(".")):
             value = {part: value}
         table = _merged(table, msgspec.to_builtins(value, enc_hook=_plain_number))
     return checked(table, f"overrides of {machine.name}")
@@ -97,10 +101,8 @@ def _load(path: Path) -> Machine:
 
 def _read(path: Path) -> Table:
     try:
-        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except OSError as error:
-        raise UsageError(f"cannot read {path}: {error.strerror}") from None
-    except ValueError as error:
+        table = tomllib.loads(read_input(path, _MOST_BYTES).decode("utf-8-sig"))
+    except (ValueError, RecursionError) as error:
         raise UsageError(f"{path} is not valid TOML: {error}") from None
     if (version := table.pop("format", FORMAT)) != FORMAT:
         raise UsageError(f"{path} has format {version!r}, and this warpsim reads only the number {FORMAT} there")
@@ -109,9 +111,9 @@ def _read(path: Path) -> Table:
 
 def _resolved(path: Path, descendants: tuple[Path, ...]) -> Table:
     """A file's keys on top of its ancestors'."""
+    table = {"name": path.stem} | _read(path)
     if path.resolve() in descendants:
         raise UsageError(f"{path} extends itself")
-    table = {"name": path.stem} | _read(path)
     table.pop("aliases", None)
     parent, removed = table.pop("extends", None), table.pop("remove", [])
     if not isinstance(parent, str | None):

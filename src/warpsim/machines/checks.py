@@ -47,7 +47,7 @@ def _faults(value: object, kind: inspect.Type, key: str) -> Iterator[str]:
             yield f"{key} cannot be {value!r}; choose from {', '.join(map(str, kind.values))}"
     elif isinstance(kind, inspect.IntType | inspect.FloatType):
         whole = isinstance(kind, inspect.IntType)
-        bounds = msgspec.Meta(ge=kind.ge, le=kind.le) if kind.gt is None else msgspec.Meta(gt=kind.gt, le=kind.le)
+        bounds = msgspec.Meta(ge=kind.ge, le=kind.le)
         try:
             msgspec.convert(value, Annotated[int if whole else float, bounds])
         except msgspec.ValidationError as error:

@@ -8,9 +8,9 @@ from msgspec import Meta, Struct, field
 
 Count = Annotated[int, Meta(ge=1, le=1 << 24)]
 Size = Annotated[int, Meta(ge=0, le=1 << 24)]
-Rate = Annotated[float, Meta(gt=0, le=1e9)]
+Rate = Annotated[float, Meta(ge=1e-3, le=1e9)]  # anything slower would overflow the count of cycles
 Cycles = Annotated[float, Meta(ge=0, le=1e9)]
-Share = Annotated[float, Meta(gt=0, le=1)]
+Share = Annotated[float, Meta(ge=1e-3, le=1)]
 
 OperationName = Literal[
     "fp32",

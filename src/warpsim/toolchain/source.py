@@ -45,6 +45,8 @@ class Source:
             raise UsageError(f"{path} is not CUDA source or PTX in UTF-8: it holds NUL bytes")
         if isinstance(options, str):
             raise UsageError(f"options is a list of strings, such as [{options!r}]")
+        if not isinstance(defines, Mapping | None):
+            raise UsageError(f"defines is a dictionary, such as {{'TILE': 16}}, not {defines!r}")
         macros = [_define(name, value) for name, value in (defines or {}).items()]
         text = text.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
         return cls(text, path.absolute(), (*macros, *_for_nvrtc(options)))
