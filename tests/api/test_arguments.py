@@ -67,6 +67,9 @@ def test_a_buffer_is_the_arrays_own_memory(launch, wrap):
         ({"a": 1e300}, "does not fit"),
         ({"p": np.zeros((), "i4,f8")}, "16 bytes, but was given 12.*align=True"),
         ({"p": 1}, "NumPy scalar of 16 bytes"),
+        ({"p": (1, 2.0)}, "give 1 as a NumPy scalar"),
+        ({"p": (np.int32(1), np.float32(2))}, "16 bytes, but the tuple's fields take 8"),
+        ({"n": (np.int32(1),)}, "not a struct"),
         ({"grid": 0}, "grid must be"),
         ({"grid": (1, 1, 1, 1)}, "grid must be"),
         ({"block": 1.0}, "block must be"),
@@ -75,7 +78,10 @@ def test_a_buffer_is_the_arrays_own_memory(launch, wrap):
         ({"shared_bytes": -1}, "shared_bytes"),
         ({"shared_bytes": 1 << 20}, "shared memory"),
         ({"symbols": {"weight": np.zeros(4, np.float32)}}, "the module has: weights"),
-        ({"symbols": {"weights": np.zeros(4)}}, "holds 16 bytes, but its array has 32"),
+        ({"symbols": {"weights": np.zeros(8, np.float32)}}, "holds 16 bytes, but its array has 32"),
+        ({"symbols": {"weights": np.zeros(2)}}, "declared as float32, but the array holds float64"),
+        ({"symbols": {"weights": np.int32(1)}}, "declared as float32, but the array holds int32"),
+        ({"symbols": [np.zeros(4, np.float32)]}, "dictionary"),
     ],
 )
 def test_refusals(launch, change, message):

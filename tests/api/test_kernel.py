@@ -41,6 +41,24 @@ def test_run_writes_arrays_and_symbols(scale):
     assert result.metrics["smsp__inst_executed.sum"] > 0
 
 
+def test_a_struct_holds_pointers_to_arrays():
+    kernel = warpsim.compile("""
+    struct View { short step; float* data; char bias; };
+    struct Job { char unused; View from, to; int* absent; };
+    __global__ void k(int first, Job job, int last) {
+        int i = threadIdx.x;
+        if (!job.absent) job.to.data[i * job.to.step] = job.from.data[i * job.from.step] + job.to.bias + first * last;
+    }""")["k"]
+    x, y = np.arange(8, dtype=np.float32), np.zeros(4, np.float32)
+    job = (np.int8(0), (np.int16(2), x, np.int8(0)), (np.int16(1), y, np.int8(100)), None)
+    kernel.run(1, 4, [2, job, 5])
+    assert y.tolist() == [110, 112, 114, 116]
+    with pytest.raises(UsageError, match=r"the arrays are job\.1\.1, job\.2\.1"):
+        warpsim.tune(kernel, 4, [2, job, 5], blocks=[4], ignore=["job"])
+    with pytest.raises(warpsim.KernelFault, match=r"job\.1\.1"):
+        kernel.run(1, 5, [2, job, 5])
+
+
 def test_read_only_arrays_are_read_and_never_written(scale):
     x, y = np.ones(8, np.float32), np.zeros(8, np.float32)
     x.flags.writeable = False

@@ -91,3 +91,11 @@ def test_what_is_left_out_is_refused_by_name(feature, ptx):
     ]
     with pytest.raises(warpsim.UnsupportedError, match=feature):
         kernel.run(1, 32, [np.zeros(32, np.int32)], gpu="h100")
+
+
+def test_tcgen05_is_refused_by_name():
+    source = """__global__ void k(unsigned* p) {
+        asm volatile("tcgen05.ld.sync.aligned.32x32b.x1.b32 {%0}, [%1];" : "=r"(p[1]) : "r"(p[0]));
+    }"""
+    with pytest.raises(warpsim.UnsupportedError, match="tcgen05"):
+        warpsim.compile(source, gpu="b200")["k"].run(1, 32, [np.zeros(2, np.uint32)], gpu="b200")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import numbers
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -44,17 +44,23 @@ def bind(program: Program, values: Sequence[object]) -> tuple[Buffer | bytes, ..
         raise UsageError(f"args must be a list or tuple with a value for each parameter of {signature(program)}")
     if len(values) != len(program.parameters):
         raise UsageError(f"{signature(program)} takes {len(program.parameters)} arguments, not {len(values)}")
-    bound = []
+    bound: list[Buffer | bytes] = []
     for position, (parameter, value) in enumerate(zip(program.parameters, values, strict=True)):
         name = label(parameter, position)
         try:
-            bound.append(_argument(parameter, name, value))
+            bound += (
+                _struct(parameter, name, value) if isinstance(value, tuple) else [_argument(parameter, name, value)]
+            )
         except UsageError as error:
             raise UsageError(f"argument {name} of {signature(program)}: {error}") from None
     return tuple(bound)
 
 
-def bind_symbols(program: Program, values: Mapping[str, object]) -> dict[str, NDArray[np.uint8]]:
+def bind_symbols(
+    program: Program, values: Mapping[str, object], type_of: Callable[[str], str | None]
+) -> dict[str, NDArray[np.uint8]]:
+    if not isinstance(values, Mapping):
+        raise UsageError(f"symbols must be a dictionary of arrays by name, not a {type(values).__name__}")
     variables = {demangle(variable.name): variable for variable in program.variables}
     bound = {}
     for name, value in values.items():
@@ -63,7 +69,10 @@ def bind_symbols(program: Program, values: Mapping[str, object]) -> dict[str, ND
             known = ", ".join(name for name in variables if not name.startswith(("$", "__"))) or "none"
             raise UsageError(f"no __constant__ or __device__ variable is called {name!r}; the module has: {known}")
         try:
-            data = _bytes_of(np.array(value) if isinstance(value, np.generic) else as_array(value))
+            array = np.array(value) if isinstance(value, np.generic) else as_array(value)
+            data = _bytes_of(array)
+            if declared := type_of(demangle(variable.name)):
+                _check_elements(f"{declared}*", array.dtype, "is declared as")
         except UsageError as error:
             raise UsageError(f"symbol {name}: {error}") from None
         if data.size > variable.size:
@@ -83,12 +92,42 @@ def _argument(parameter: Parameter, name: str, value: object) -> Buffer | bytes:
     array = np.frombuffer(value, np.uint8) if isinstance(value, bytes) else as_array(value)
     if may_be_pointer:
         data = _bytes_of(array)
-        _check_elements(parameter, array.dtype)
+        _check_elements(parameter.type, array.dtype, "points to")
         return Buffer(name, data)
     is_scalar = types.scalar(parameter.type) or (parameter.type is None and parameter.size < POINTER_BYTES)
     if array.ndim and is_scalar and array.dtype.names is None:
         raise UsageError("it is a scalar, but was given an array")
     return _by_value(parameter, array)
+
+
+def _struct(parameter: Parameter, name: str, fields: tuple[object, ...]) -> list[Buffer | bytes]:
+    if types.is_pointer(parameter.type) or types.scalar(parameter.type):
+        raise UsageError("it is not a struct, but was given a tuple")
+    pieces, _ = _laid_out(name, fields)
+    if (size := _size(pieces)) != parameter.size:
+        raise UsageError(f"it has {parameter.size} bytes, but the tuple's fields take {size}, padded as in C")
+    return pieces
+
+
+def _laid_out(name: str, value: object) -> tuple[list[Buffer | bytes], int]:
+    """A struct or one of its fields, and its alignment."""
+    if isinstance(value, tuple):
+        pieces: list[Buffer | bytes] = []
+        strictest = 1
+        for index, field in enumerate(value):
+            inner, alignment = _laid_out(f"{name}.{index}", field)
+            pieces += [bytes(-_size(pieces) % alignment), *inner]
+            strictest = max(strictest, alignment)
+        return [*pieces, bytes(-_size(pieces) % strictest)], strictest
+    if isinstance(value, np.generic):
+        return [_bytes_of(np.array(value)).tobytes()], value.dtype.alignment
+    if isinstance(value, int | float):
+        raise UsageError(f"the types of its fields are not known: give {value!r} as a NumPy scalar, like np.int32(1)")
+    return [bytes(POINTER_BYTES) if value is None else Buffer(name, _bytes_of(as_array(value)))], POINTER_BYTES
+
+
+def _size(pieces: Sequence[Buffer | bytes]) -> int:
+    return sum(POINTER_BYTES if isinstance(piece, Buffer) else len(piece) for piece in pieces)
 
 
 def _number(parameter: Parameter, value: float) -> bytes:
@@ -122,19 +161,19 @@ def _by_value(parameter: Parameter, array: NDArray[Any]) -> bytes:
     return data
 
 
-def _check_elements(parameter: Parameter, given: types.DType) -> None:
-    wanted = types.pointee(parameter.type)
+def _check_elements(pointer_type: str | None, given: types.DType, verb: str) -> None:
+    wanted = types.pointee(pointer_type)
     if given.kind == "c":
         given = np.dtype(f"f{given.itemsize // 2}")
     if wanted is None:  # a vector is often just a wide load, so only NumPy's default precision is suspect
-        wanted = types.component(parameter.type)
+        wanted = types.component(pointer_type)
         fits = wanted is None or wanted.kind != "f" or (wanted == np.float64) == (given == np.float64)
     else:
         packed_floats = wanted.kind == "u" and given.kind == "f" and given.itemsize <= min(wanted.itemsize, 4)
         half_bits = wanted == np.float16 and given == np.uint16
         fits = _same_format(wanted, given) or packed_floats or half_bits or wanted.itemsize == 1
     if not fits and given.kind != "V" and given != np.uint8:
-        raise UsageError(f"it points to {wanted}, but the array holds {given}: use .astype(), or .view() for its bits")
+        raise UsageError(f"it {verb} {wanted}, but the array holds {given}: use .astype(), or .view() for its bits")
 
 
 def _same_format(wanted: types.DType, given: types.DType) -> bool:

@@ -61,6 +61,8 @@ class Code(Protocol):
 
     def instantiate(self, wanted: Entry) -> Entry | None: ...
 
+    def variable_type(self, name: str) -> str | None: ...
+
     def program(self, entry: Entry, machine: Machine) -> Program: ...
 
     def variant(self, entry: Entry, machine: Machine, defines: Mapping[str, object], registers: int | None) -> Program:
@@ -88,6 +90,9 @@ class SourceCode:
 
     def declared(self) -> list[str]:
         return [] if self._source.is_ptx else declarations.kernel_names(self._source)
+
+    def variable_type(self, name: str) -> str | None:
+        return declarations.variable_type(self._source, name)
 
     def texts(self) -> dict[str, bytes]:
         return {str(self._source.path): self._source.text}
@@ -142,6 +147,9 @@ class BinaryCode:
 
     def declared(self) -> list[str]:
         return []
+
+    def variable_type(self, name: str) -> None:
+        return None
 
     def texts(self) -> dict[str, bytes]:
         return {}

@@ -1,4 +1,4 @@
-"""What the source says about a kernel and its cubin does not: its parameters' names, and the types of a C kernel's."""
+"""What the source says about a kernel and its cubin does not: parameters' names, and types that no symbol spells."""
 
 from __future__ import annotations
 
@@ -18,6 +18,7 @@ _COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 _PARENTHESES = r"\(((?:[^()]|\((?:[^()]|\([^()]*\))*\))*)\)"
 _KERNEL = re.compile(rf"\b__global__\b(?:__\w+__\s*{_PARENTHESES}|[^(;{{])*?\b(?!__\w+__)(\w+)\s*{_PARENTHESES}")
 _PARAMETER_NAME = re.compile(r".*[\s*&>](?!__restrict)(\w+)\s*(?:\[[^\]]*\]\s*)*|.*\(\s*\*\s*(\w+)\s*\).*", re.DOTALL)
+_VARIABLE = re.compile(r"\b__(?:constant|device)__\s+(\w[\w ]*?)\s+(\w+)\s*[\[=;]")
 _PTX_TYPE = re.compile(r"\.param\s+\.(\w+)\s+(\.ptr)?")
 _PTX_TYPES = {"f32": "float", "f64": "double", "s32": "int", "u32": "int"}  # compilers write int as u32
 
@@ -40,10 +41,19 @@ def described_parameters(program: Program, source: Source, kernels: Sequence[str
     return parameters
 
 
-def _declarations(source: Source) -> list[tuple[str, list[str]]]:
+def variable_type(source: Source, name: str) -> str | None:
+    """Of a variable or of its elements, where it is plainly declared, and in one way only."""
+    spellings = {spelling for spelling, found in _VARIABLE.findall(_code(source)) if found == name}
+    return spellings.pop() if len(spellings) == 1 else None
+
+
+def _code(source: Source) -> str:
     texts = (source.text, *(header.text for header in source.headers()))
-    code = _COMMENT.sub(" ", b"\n".join(texts).decode(errors="replace"))
-    return [(match[2], split_list(match[3])) for match in _KERNEL.finditer(code)]
+    return _COMMENT.sub(" ", b"\n".join(texts).decode(errors="replace"))
+
+
+def _declarations(source: Source) -> list[tuple[str, list[str]]]:
+    return [(match[2], split_list(match[3])) for match in _KERNEL.finditer(_code(source))]
 
 
 def _names(source: Source, program: Program) -> tuple[str | None, ...] | None:

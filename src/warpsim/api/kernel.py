@@ -21,6 +21,7 @@ from warpsim.sass.program import Program
 
 if TYPE_CHECKING:
     from warpsim.analysis.replay import Carried
+    from warpsim.execute.device import Bytes
 
 Shape = int | Sequence[int]
 Progress = Callable[[str, float], None]  # a stage, and the fraction of it that is done
@@ -160,8 +161,12 @@ def prepare(
     """Compile, bind the arguments, and refuse what the GPU would refuse."""
     program = program_of(kernel, machine)
     launch, occupancy = unbound_launch(program, machine, grid, block, shared_bytes)
-    values, variables = arguments.bind(program, args), arguments.bind_symbols(program, symbols or {})
+    values, variables = arguments.bind(program, args), bound_symbols(kernel, program, symbols)
     return dataclasses.replace(launch, arguments=values, symbols=variables), occupancy
+
+
+def bound_symbols(kernel: Kernel, program: Program, symbols: Mapping[str, object] | None) -> dict[str, Bytes]:
+    return arguments.bind_symbols(program, {} if symbols is None else symbols, kernel._code.variable_type)
 
 
 def unbound_launch(

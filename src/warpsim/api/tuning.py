@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import numbers
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 
 import numpy as np
@@ -16,7 +16,7 @@ from warpsim.analysis.tuning.space import Shape, Space
 from warpsim.analysis.tuning.sweep import Sweep
 from warpsim.analysis.tuning.trials import Outcome, Problem, contents_after, simulator_digest
 from warpsim.api import arguments, first_use
-from warpsim.api.kernel import Caches, Kernel, Progress, check_settings, program_of
+from warpsim.api.kernel import Caches, Kernel, Progress, bound_symbols, check_settings, program_of
 from warpsim.api.variants import Built, Refused, build_all, idle_choices
 from warpsim.errors import KernelFault, UnsupportedError, UsageError
 from warpsim.machines import catalog
@@ -66,7 +66,7 @@ def tune(
         shared_bytes=shared_bytes,
     ).configurations()
     program = program_of(kernel, machine)
-    given = Arguments.of(arguments.bind(program, args), arguments.bind_symbols(program, symbols or {}))
+    given = Arguments.of(arguments.bind(program, args), bound_symbols(kernel, program, symbols))
     elements = _compared(program, args, symbols or {}, ignore)
 
     built, refused = build_all(kernel, machine, configurations, progress)
@@ -109,14 +109,25 @@ def _compared(
     """The type of the elements of each array whose results must agree."""
     variables = {demangle(variable.name): variable.name for variable in program.variables}
     elements = {variables[demangle(name)]: _element(value, None) for name, value in symbols.items()}
-    for parameter, value, bound in zip(program.parameters, args, arguments.bind(program, args), strict=True):
-        if not isinstance(bound, bytes):
-            elements[bound.name] = _element(value, parameter.type)
+    buffers = {bound.name for bound in arguments.bind(program, args) if not isinstance(bound, bytes)}
+    for position, (parameter, value) in enumerate(zip(program.parameters, args, strict=True)):
+        for name, field in _fields(arguments.label(parameter, position), value):
+            if name in buffers:
+                elements[name] = _element(field, parameter.type)
     ignored, known = [ignore] if isinstance(ignore, str) else list(ignore), [demangle(name) for name in elements]
     for name in ignored:
         if name not in known:
             raise UsageError(f"cannot ignore {name}: the arrays are {', '.join(known) or 'none'}")
     return {name: element for name, element in elements.items() if demangle(name) not in ignored}
+
+
+def _fields(name: str, value: object) -> Iterator[tuple[str, object]]:
+    """The value itself, unless it is a struct given as a tuple."""
+    if isinstance(value, tuple):
+        for index, field in enumerate(value):
+            yield from _fields(f"{name}.{index}", field)
+    else:
+        yield name, value
 
 
 def _element(value: object, pointer_type: str | None) -> str:

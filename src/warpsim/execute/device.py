@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import struct
 
 import numpy as np
@@ -180,6 +181,7 @@ class DeviceMemory:
         user_bank = self._bank_starts.get(driver.USER_BANK, 0)
         driver.fill_bank(bank.data, launch, address=parameters.start, user_bank=user_bank, grid_barrier=workspace.start)
         buffers = iter(self.buffers)
-        for parameter, argument in zip(launch.program.parameters, launch.arguments, strict=True):
-            value = struct.pack("<Q", next(buffers).start) if isinstance(argument, Buffer) else argument
-            bank.data[parameter.offset : parameter.offset + len(value)] = value
+        pieces = (struct.pack("<Q", next(buffers).start) if isinstance(a, Buffer) else a for a in launch.arguments)
+        values = io.BytesIO(b"".join(pieces))
+        for parameter in launch.program.parameters:
+            bank.data[parameter.offset : parameter.offset + parameter.size] = values.read(parameter.size)

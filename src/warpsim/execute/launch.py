@@ -38,7 +38,7 @@ class Launch:
     program: Program
     grid: Dim3
     block: Dim3
-    arguments: tuple[Buffer | bytes, ...]  # one for each parameter
+    arguments: tuple[Buffer | bytes, ...]  # end to end they fill the parameters; a buffer as its address
     shared_bytes: int  # dynamic
     sm_count: int  # for %smid and %nsmid
     resident_blocks: int  # on the whole GPU at once
