@@ -221,6 +221,7 @@ class Model:
             "shared_cycles": cost.shared,
             "latency": cost.latency or max(operation.latency_cycles, cost.pipe),
             "backlog": cost.backlog,
+            "freezes": False,  # the compiler's stall counts allow for it
         }
 
     def _operation(self, step: Step) -> Operation:
