@@ -131,7 +131,7 @@ def test_a_block_s_end_lets_in_as_many_blocks_as_finished_warps_left_room_for():
     def blocks_at_once(machine):
         steps = [Step(operation="fp32", control=Control(stall=2))] * 40
         model = Model(machine, steps, 8, blocks_per_sm=8, block_slots=32, warp_capacity=64)
-        trace = looped_trace([range(40)] * 4 + [range(1)] * 4, 20, {}, blocks=200)
+        trace = looped_trace([range(40)] * 4 + [range(1)] * 4, 100, {}, blocks=200)
         outcome = Simulation(model, Workload(trace.blocks, scripts(model, trace), 1)).finish()
         return outcome.tallies["stalls"][-1].sum() * 40 / 4 / outcome.cycles
 

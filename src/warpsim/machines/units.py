@@ -36,6 +36,7 @@ OperationName = Literal[
     # A machine that leaves these out runs them as "control", with the latencies of their own sections.
     "issue_only",
     "to_uniform",
+    "indirect_branch",  # a return, or a jump through a register
     "constant_load",
     "special_register",
     "barrier",
@@ -166,6 +167,10 @@ class Dram(Section):
 
 class Constants(Section):
     latency_cycles: Size = 26
+    address_cycles: Size = 0  # the latency of each further address that a warp reads
+    size_kb: Literal[1, 2, 4, 8] = 2  # of the cache that lanes index
+    reload_cycles: Size = 0  # the latency of a line that has left it
+    reload_passes: Size = 0  # and how many addresses' time that takes from other warps
     miss_cycles: Size = 0  # the first time that an SM reads a 64-byte line
     parameter_miss_cycles: Size = 0  # likewise in the bank that the launch has just written
 

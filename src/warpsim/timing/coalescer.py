@@ -5,6 +5,7 @@ from __future__ import annotations
 from warpsim.timing.atomics import count_turns
 from warpsim.timing.bits import lowest_bit, touched_sectors, words_of
 from warpsim.timing.compiled import Array, inlined
+from warpsim.timing.fetch import CONSTANT_LINE_BYTES
 from warpsim.timing.script import WORD_MASK
 from warpsim.timing.state import Parameters
 from warpsim.timing.steps import Kind
@@ -115,4 +116,13 @@ def coalesce_local(parameters: Parameters, accesses: Array, at: int, seat: int, 
         for word in range(max(width >> 2, 1)):
             count, bloom = add_words(lines, 0, count, bloom, base + offset + word, together & lanes, 0)
         lanes &= ~together
+    return count
+
+
+@inlined
+def coalesce_constants(addresses: Array, lanes: int, lines: Array) -> int:
+    count, bloom = 0, 0
+    while lanes:
+        count, bloom = add_words(lines, 0, count, bloom, addresses[lowest_bit(lanes)] // CONSTANT_LINE_BYTES, 0, 0)
+        lanes &= lanes - 1
     return count

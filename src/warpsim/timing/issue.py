@@ -6,7 +6,7 @@ from warpsim.timing.barriers import arrive, note_effect, pass_waits, sources_don
 from warpsim.timing.bits import bit_count
 from warpsim.timing.candidates import leave_gate
 from warpsim.timing.compiled import inlined
-from warpsim.timing.fetch import constant_ready_at
+from warpsim.timing.fetch import constant_ready_at, count_reloads
 from warpsim.timing.load_store import NO_REQUEST, issue_memory, next_request
 from warpsim.timing.pipes import take_pipe
 from warpsim.timing.register_banks import read_operands
@@ -60,9 +60,16 @@ def issue(gpu: Gpu, sm: Sm, sub_core: SubCore, warp: Warp, now: int) -> int:
             note_effect(warp, done_at)
     else:
         request = NO_REQUEST if code.kind <= Kind.BRANCH else next_request(gpu, warp)
-        passes = max(1, passes_of(gpu.scripts[request])) if request != NO_REQUEST else 1
+        passes, longer = 1, 0
+        if code.kind == Kind.CONSTANT_LOAD and request != NO_REQUEST:
+            constants, reloads = parameters.constants, count_reloads(gpu, sm, request)
+            passes = passes_of(gpu.scripts[request])
+            longer = (passes - 1) * constants.address_cycles + (reloads > 0) * constants.reload_cycles
+            passes += reloads * constants.reload_passes
         start = take_pipe(parameters, sm, warp.scheduler, sub_core.gates[code.gate], code, passes, now)
-        sources_read_at, done_at = start + _SOURCE_READ_CYCLES, start + code.latency
+        sources_read_at, done_at = start + _SOURCE_READ_CYCLES, start + code.latency + longer
+        if code.jumps_indirectly:
+            held_until = done_at
         if code.kind > Kind.BRANCH:
             done_at, held_until, held_reason = _issue_special(gpu, sm, warp, code, request, start, done_at)
 

@@ -15,6 +15,7 @@ from warpsim.timing.coalescer import (
     MAX_LINES,
     TURNS,
     WORDS,
+    coalesce_constants,
     coalesce_global,
     coalesce_local,
     record_words,
@@ -149,11 +150,12 @@ def _write_request(
         count = coalesce_local(parameters, accesses, at, seat, addresses, lines)
     unpack_addresses(accesses, at, addresses)
 
-    if space == Space.VALUE:
+    if code.kind == Kind.CONSTANT_LOAD:
+        passes, ideal = count_distinct(addresses, lanes), 1
+        count = coalesce_constants(addresses, lanes, lines) if space == Space.CONSTANT else 0
+    elif space == Space.VALUE:
         lines[0, LINE], lines[0, WORDS], lines[0, TURNS] = addresses[lowest_bit(lanes)], 0, 0
         count = 1
-    elif space == Space.CONSTANT:
-        passes, ideal = count_distinct(addresses, lanes), 1
     elif space == Space.LOCAL:
         passes = ideal = max(width >> 2, 1)  # each lane has a bank to itself
     elif skips_l1(code):  # whole lines, so no bank conflicts

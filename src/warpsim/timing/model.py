@@ -144,6 +144,7 @@ class Model:
             if (step.constant or 0) >> 16
             else constants.parameter_miss_cycles,
             "held_cycles": self.machine.scheduler.reconverge_cycles * step.reconverges,
+            "jumps_indirectly": step.operation == "indirect_branch",
             "register_transfer_cycles": step.sent_registers * self.machine.load_store.register_cycles,
             "atomic_sector_cycles": self._atomic_sector_cycles(step),
             "swaps": step.swaps,
@@ -232,6 +233,7 @@ class Model:
             return self._operation(replace(step, operation="fp16"))
         latencies = {
             "issue_only": 1,
+            "indirect_branch": 0,
             "to_uniform": machine.scheduler.special_register_cycles,
             "constant_load": machine.constants.latency_cycles,
             "special_register": machine.scheduler.special_register_cycles,

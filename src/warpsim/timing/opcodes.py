@@ -24,20 +24,21 @@ _COMPUTE: dict[OperationName, str] = {
     "issue_only": "NOP UMOV ULDC LDCU",
     "to_uniform": "S2UR REDUX",
     "barrier": "BSSY",
-    "special_register": "S2R B2R R2B MATCH",
+    "special_register": "S2R B2R R2B",
     "tensor": "HMMA IMMA DMMA QMMA BMMA",
     "control": """BREAK BMOV YIELD ERRBAR CGAERRBAR CCTL CCTLL ENDCOLLECTIVE ELECT FENCE BPT PMTRIG WARPGROUP
         USETMAXREG UCGABAR_ARV UCGABAR_WAIT ACQBULK PREEXIT""",
 }
 
 _OTHERS: dict[tuple[Kind, OperationName], str] = {
-    (Kind.BRANCH, "control"): "BRA BRX BRXU JMP JMX JMXU CALL RET EXIT BSYNC WARPSYNC",
+    (Kind.BRANCH, "control"): "BRA BRXU JMP JMXU CALL EXIT BSYNC WARPSYNC",
+    (Kind.BRANCH, "indirect_branch"): "RET BRX JMX",
     (Kind.BARRIER, "barrier"): "BAR",
     (Kind.WAIT_COUNTER, "control"): "DEPBAR",
     (Kind.COMMIT_COPIES, "control"): "LDGDEPBAR ARRIVES UTMACMDFLUSH",
     (Kind.FENCE, "control"): "MEMBAR",
     (Kind.SLEEP, "control"): "NANOSLEEP",
-    (Kind.CONSTANT_LOAD, "constant_load"): "LDC",
+    (Kind.CONSTANT_LOAD, "constant_load"): "LDC MATCH",  # both take one value of a warp's at a time
     (Kind.WARPGROUP_PRODUCT, "tensor"): "HGMMA IGMMA QGMMA BGMMA",
     (Kind.SHUFFLE, "control"): "SHFL MOVM QSPC",
     (Kind.LOAD, "control"): "LD LDG LDS LDL LDSM",

@@ -14,10 +14,12 @@ _READ_WINDOW_CYCLES = 3  # a fixed-latency instruction reads its sources within 
 def read_operands(parameters: Parameters, sub_core: SubCore, warp: int, code: Code, now: int) -> None:
     """Book the banks' read ports; where they run past the window, the next instruction has to wait."""
     latest = 0.0
+    if warp != sub_core.last_reader:  # the reuse cache serves only a warp's next instruction
+        sub_core.last_reader, sub_core.reader_changes = warp, sub_core.reader_changes + 1
     for slot in range(OPERAND_SLOTS):
         for part in range(code.operand_widths[slot]):
             register = code.operand_registers[slot] + part
-            bank, tag = register & parameters.register_banks - 1, warp << 16 | register + 1
+            bank, tag = register & parameters.register_banks - 1, sub_core.reader_changes << 16 | register + 1
             if sub_core.reuse_cache[slot, bank] != tag:
                 free_at = max(sub_core.bank_free_at[bank], now) + parameters.register_read_cycles
                 sub_core.bank_free_at[bank] = free_at

@@ -22,6 +22,7 @@ OPEN_READS = 1 << 14
 LINE_BYTES, SECTOR_BYTES = 128, 32
 ATOMIC_UNITS = 1024
 MERGING_LINES = 4
+MAX_CONSTANT_KB = 8
 
 # The two load/store queues of a scheduler block issue as a busy pipe does, so they come first among its pipes.
 SHARED_QUEUE, GLOBAL_QUEUE, FIRST_PIPE = 0, 1, 2
@@ -107,6 +108,7 @@ class Code:
     swaps: bool
     yields: bool
     freezes: bool
+    jumps_indirectly: bool
     counter: int
     threshold: int
     shared_cycles: float
@@ -201,6 +203,8 @@ class SubCore:
     last_visit: int
     last_issue: int
     last_seat: int
+    last_reader: int
+    reader_changes: int
     open_at: int  # the register banks can take another instruction
     seated: int  # masks of seats
     waiting: int
@@ -229,6 +233,14 @@ class Block:
     last_arrival: Annotated[Array, int, BARRIERS]
 
 
+class CacheSet:
+    lines: Annotated[Array, int, WAYS]
+    used_at: Annotated[Array, np.uint32, WAYS]
+    valid: Annotated[Array, np.uint8, WAYS]  # sectors
+    written: Annotated[Array, np.uint32, WAYS]  # 4-byte words
+    ready_at: Annotated[Array, float, WAYS]
+
+
 class Sm:
     index: int
     resident_blocks: int
@@ -253,15 +265,8 @@ class Sm:
     sub_cores: Annotated[Array, SubCore, MAX_SCHEDULERS]
     blocks: Annotated[Array, Block, MAX_BLOCKS]
     warps: Annotated[Array, Warp, MAX_WARPS]
+    constant_cache: Annotated[Array, CacheSet, MAX_CONSTANT_KB]  # a set holds one KB
     misses_done_at: Annotated[Array, float, MAX_MISSES]
-
-
-class CacheSet:
-    lines: Annotated[Array, int, WAYS]
-    used_at: Annotated[Array, np.uint32, WAYS]
-    valid: Annotated[Array, np.uint8, WAYS]  # sectors
-    written: Annotated[Array, np.uint32, WAYS]  # 4-byte words
-    ready_at: Annotated[Array, float, WAYS]
 
 
 class Stream:

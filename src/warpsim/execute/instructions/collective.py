@@ -9,6 +9,7 @@ from warpsim.execute.ir.lanes import ballot, in_mask, lane_index, minimum, permu
 from warpsim.execute.ir.memory import Variable
 from warpsim.execute.ir.values import LANES, S32, U32, U64, Value, where
 from warpsim.execute.operands import Operands, is_fixed
+from warpsim.execute.recording import record_value
 
 _LAST_LANE = LANES - 1
 
@@ -55,6 +56,7 @@ def _peers(value: Value) -> Value:
 @instruction("MATCH", modifiers=["ANY", "ALL", "U64"])
 def match(op: Operands) -> None:
     lanes, value = op.lanes, op.read(-1, U64 if op.has("U64") else U32)
+    record_value(op.warp, U32(op.index), lanes, value.to(U32).spread(), U32(0))  # its time depends on the values
     if op.has("ANY"):
         op.write(0, _peers(value.spread()) & lanes)
         return
