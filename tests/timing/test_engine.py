@@ -95,7 +95,7 @@ def test_atomics_on_one_word_take_turns_across_sms():
 @pytest.mark.parametrize("warps", [1, 4, 32])
 def test_a_barrier_costs_a_latency_and_a_turn_for_each_warp(warps):
     barrier = Step(kind=Kind.BARRIER, operation="barrier")
-    assert cycles_per_iteration([barrier], warps) == pytest.approx(12 + 2 * warps, abs=2.5)
+    assert cycles_per_iteration([barrier], warps) == pytest.approx(12 + 2 * warps, abs=1)
 
 
 def test_empty_blocks_start_at_the_dispatcher_s_rate():
@@ -128,14 +128,14 @@ def test_a_missing_unit_and_an_oversized_machine_are_refused_by_name():
 
 
 def test_a_block_s_end_lets_in_as_many_blocks_as_finished_warps_left_room_for():
-    def blocks_at_once(machine):
-        steps = [Step(operation="fp32", control=Control(stall=2))] * 40
+    def warps_at_once(machine):
+        steps = [Step(operation="fp32", control=Control(stall=2, yields=True))] * 40
         model = Model(machine, steps, 8, blocks_per_sm=8, block_slots=32, warp_capacity=64)
-        trace = looped_trace([range(40)] * 4 + [range(1)] * 4, 100, {}, blocks=200)
+        trace = looped_trace([range(40)] * 4 + [range(1)] * 4, 50, {}, blocks=100)
         outcome = Simulation(model, Workload(trace.blocks, scripts(model, trace), 1)).finish()
-        return outcome.tallies["stalls"][-1].sum() * 40 / 4 / outcome.cycles
+        return outcome.tallies["stalls"].sum() / outcome.cycles
 
-    assert blocks_at_once(gpu("h100", overrides={"dispatch.frees_warps_early": False})) <= 8 < blocks_at_once(H100)
+    assert warps_at_once(gpu("h100", overrides={"dispatch.frees_warps_early": False})) < 36 < warps_at_once(H100)
 
 
 @pytest.mark.parametrize(("fields", "requests"), [(2, 1), (8, 8)])

@@ -132,6 +132,7 @@ class L2(Section):
     bytes_per_cycle: Rate  # the whole GPU's
     write_bytes_per_cycle: Rate = 1e9  # where stores get less than that
     merged_cost: Share = 1  # in bandwidth, of a read that repeats one which is still in flight
+    read_cost_to_writes: Share = 1  # the share of a read's time in which no store is served
     requests_per_cycle: Rate = 1e9  # look-ups; a request that goes on to the other partition makes two
     write_header_bytes: Size = 0  # what a store that leaves a sector incomplete costs beyond its sectors
     incomplete_share: Share = 1  # as below, for lines with a sector that is partly written and never read

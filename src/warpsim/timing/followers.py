@@ -14,22 +14,8 @@ from warpsim.timing.bits import words_of
 from warpsim.timing.compiled import Array, entry, inlined, records, widen
 from warpsim.timing.footprints import Footprints
 from warpsim.timing.l2 import access_l2
-from warpsim.timing.state import FLOAT_SHIFT, PARTITION_SHIFT, WHOLE, Block, Follower, Gpu, Parameters, Warp
+from warpsim.timing.state import FLOAT_SHIFT, PARTITION_SHIFT, Block, Follower, Gpu
 from warpsim.timing.steps import Kind
-
-# Chosen so that sampled launches agree with exact ones. A round is one request of each of a block's warps.
-_ROUNDS_BEHIND, _MOST_ROUNDS_AHEAD, _INSTRUCTIONS_A_ROUND_AHEAD, _MOST_SHARE = 1.0, 1.5, 100, 0.05
-
-
-@inlined
-def followers_progress(parameters: Parameters, block: Block, warp: Warp) -> int:
-    """Blocks that mostly wait for lines which they share all wait together, so their followers must not fetch for
-    them. Blocks that compute between loads drift apart, and are seldom the first to ask."""
-    between_loads = warp.position * parameters.warps_per_block / (block.requests_done + parameters.warps_per_block)
-    rounds = min(between_loads / _INSTRUCTIONS_A_ROUND_AHEAD - _ROUNDS_BEHIND, _MOST_ROUNDS_AHEAD)
-    most = _MOST_SHARE * block.requests_total
-    ahead = max(-most, min(rounds * parameters.warps_per_block, most))
-    return int((block.requests_done + 0.5 + ahead) * WHOLE / block.requests_total)
 
 
 @inlined

@@ -108,7 +108,7 @@ def _issue_special(
         if request == NO_REQUEST:
             value = code.threshold << 32 | code.counter
         warp.barrier, warp.barrier_threads = value % BARRIERS, value >> 32
-        warp.queued_until = max(warp.queued_until, now)
+        warp.queued_until = max(warp.queued_until, now + int(code.pipe_cycles[0]))
         if code.kind == Kind.BARRIER:
             warp.parked_lanes |= warp.lanes
         else:

@@ -91,7 +91,7 @@ def _leave_sm(gpu: Gpu, sm: Sm, code: Code, line: int, words: int, turns: int) -
         cycles = bit_count(touched_sectors(words)) * code.atomic_sector_cycles * parameters.weight
         sent = max(
             sent,
-            occupy(chip.l2, chip.now, cycles) - parameters.l2_slack_cycles,
+            occupy(chip.l2_writes, chip.now, cycles) - parameters.l2_slack_cycles,
             take_atomic_unit(parameters, chip, line, words, turns, code.adds_floats),
         )
     return sent

@@ -61,7 +61,7 @@ def access_l2(gpu: Gpu, side: int, kind: int, line: int, words: int, now: float,
         chip.l2_misses += bit_count(wanted)
         chip.l2_sectors += bit_count(wanted if wanted else sectors) * simulated
     if side != home and simulated:
-        _look_up(parameters, chip)
+        _look_up(parameters, chip, 1.0)
 
     ways = gpu.l2[home, index]
     way = _hold_line(parameters, chip, ways, line)
@@ -138,19 +138,21 @@ def _is_being_read(parameters: Parameters, chip: Chip, line: int, sectors: int, 
 @inlined
 def _take_bandwidth(parameters: Parameters, chip: Chip, kind: int, words: int, merges: bool) -> float:
     """A simulated block pays for its followers too, since only its own L1 is simulated."""
-    l2, size = parameters.l2, request_bytes(parameters, kind, words)
-    rate = min(l2.bytes_per_cycle, l2.write_bytes_per_cycle) if kind == Kind.STORE else l2.bytes_per_cycle
-    if merges:
-        rate /= l2.merged_cost
-    taken = _look_up(parameters, chip)
-    if kind != Kind.ATOMIC:
-        taken = max(taken, occupy(chip.l2, chip.now, parameters.weight * size / rate))
+    l2, share = parameters.l2, parameters.l2.merged_cost if merges else 1.0
+    size = request_bytes(parameters, kind, words) * parameters.weight * share
+    taken = _look_up(parameters, chip, share)
+    if kind == Kind.STORE:
+        rate = min(l2.bytes_per_cycle, l2.write_bytes_per_cycle)
+        taken = max(taken, occupy(chip.l2_writes, chip.now, size / rate))
+    elif kind != Kind.ATOMIC:
+        occupy(chip.l2_writes, chip.now, size / l2.bytes_per_cycle * l2.read_cost_to_writes)
+        taken = max(taken, occupy(chip.l2_reads, chip.now, size / l2.bytes_per_cycle))
     return taken - parameters.l2_slack_cycles
 
 
 @inlined
-def _look_up(parameters: Parameters, chip: Chip) -> float:
-    return occupy(chip.l2_tags, chip.now, parameters.weight / parameters.l2.requests_per_cycle)
+def _look_up(parameters: Parameters, chip: Chip, share: float) -> float:
+    return occupy(chip.l2_tags, chip.now, share * parameters.weight / parameters.l2.requests_per_cycle)
 
 
 @inlined

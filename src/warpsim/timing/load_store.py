@@ -9,7 +9,7 @@ import math
 
 from warpsim.timing.compiled import inlined
 from warpsim.timing.copies import skips_l1
-from warpsim.timing.followers import followers_progress, replay_followers
+from warpsim.timing.followers import replay_followers
 from warpsim.timing.l1 import access_lines
 from warpsim.timing.script import (
     LINE_WORDS,
@@ -20,7 +20,7 @@ from warpsim.timing.script import (
     passes_of,
     space_of,
 )
-from warpsim.timing.state import LINE_BYTES, MAX_QUEUE, Code, Gpu, Parameters, Sm, Tally, Warp, occupy
+from warpsim.timing.state import LINE_BYTES, MAX_QUEUE, WHOLE, Code, Gpu, Parameters, Sm, Tally, Warp, occupy
 from warpsim.timing.steps import Kind
 from warpsim.trace import Space
 
@@ -79,14 +79,18 @@ def issue_memory(gpu: Gpu, sm: Sm, warp: Warp, code: Code, tally: Tally, now: in
         left, sm.tags_free_at = passed_at, tags_free_at
         if code.kind == Kind.STORE:  # its warp waits only until the data have left
             done = sm.request_port.free_at + shared.latency_cycles
-    _hold_queue_entry(parameters, sm, warp, code, math.ceil(left))
+    # In the queue that the schedulers share, one's wait at its own port does not hold up the others.
+    _hold_queue_entry(
+        parameters, sm, warp, code, math.ceil(left if code.leaves_sm else min(left, sm.data_stage.free_at))
+    )
+    warp.queued_until = max(warp.queued_until, math.ceil(left))
     return math.ceil(left + unit.source_read_cycles + code.register_transfer_cycles), math.ceil(done)
 
 
 @inlined
 def _access(gpu: Gpu, sm: Sm, warp: Warp, code: Code, tally: Tally, at: int, now: float) -> float:
     parameters, block, description = gpu.parameters[0], sm.blocks[warp.block], gpu.scripts[at]
-    replay_followers(gpu, block, followers_progress(parameters, block, warp), now)
+    replay_followers(gpu, block, int((block.requests_done + 0.5) * WHOLE / block.requests_total), now)
     block.requests_done += 1
     cached = parameters.l1.caches_global or space_of(description) == Space.LOCAL
     cached &= parameters.has_l1 and not code.bypasses_l1
@@ -101,4 +105,3 @@ def _hold_queue_entry(parameters: Parameters, sm: Sm, warp: Warp, code: Code, un
     sub_core.queue_counts[queue] += 1
     oldest = sub_core.queue_departures[queue, (sub_core.queue_counts[queue] - depth) % MAX_QUEUE]
     sm.pipe_open_at[parameters.pipe_of[warp.scheduler, queue]] = oldest
-    warp.queued_until = max(warp.queued_until, until)

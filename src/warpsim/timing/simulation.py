@@ -20,6 +20,7 @@ _SCRIPT_BATCH_WORDS = 1 << 21
 # A simulated SM pays the L2 for all that it stands for at once, but they do not all send their bursts at one moment:
 # the queue may run this far ahead before anything waits for it.
 _OUT_OF_STEP_CYCLES = 512
+_L2_QUEUES = ("l2_reads", "l2_writes", "l2_tags")
 _LONGEST_CALL = 500_000  # instructions; Python sees Ctrl-C between calls
 
 
@@ -95,8 +96,7 @@ class Simulation:
             max(
                 gpu.sms["finished_at"].max(),
                 chip["stores_done_at"],
-                chip["l2"]["free_at"],
-                chip["l2_tags"]["free_at"],
+                *(chip[queue]["free_at"] for queue in _L2_QUEUES),
                 chip["block_ends"]["free_at"],
                 1,
             )
@@ -130,8 +130,7 @@ class Simulation:
             * max(sms["load_store"]["busy"].sum(), sms["sub_cores"]["load_store"]["busy"].sum() / scheduler.count),
             "l1": sms["data_stage"]["busy"].sum() * per_sm,
             "l2": max(
-                chip["l2"]["busy"],
-                chip["l2_tags"]["busy"],
+                *(chip[queue]["busy"] for queue in _L2_QUEUES),
                 *(sms[port]["busy"].sum() * per_sm for port in ("request_port", "return_port")),
             ),
             "dram": chip["dram"]["busy"],

@@ -301,7 +301,8 @@ class Chip:
     cache_uses: int
     accepted_at: float  # when the L2 took the latest request
     block_ends: Server
-    l2: Server
+    l2_reads: Server
+    l2_writes: Server
     l2_tags: Server
     dram: Server
     dram_served: float

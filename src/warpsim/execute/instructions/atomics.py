@@ -27,6 +27,7 @@ from warpsim.execute.state import FaultKind, Warp
 from warpsim.trace import Space
 
 _BF16 = Type("bfloat", 16)  # computed as F32
+_BANKED_BYTES = 128
 _TYPES = {"32": U32, "U32": U32, "S32": S32, "64": U64, "U64": U64, "S64": S64, "128": U128, "F32": F32, "F64": F64}
 _TYPES |= {f"{name}x{n}": type * n for name, type in [("F16", F16), ("BF16", _BF16), ("F32", F32)] for n in (2, 4, 8)}
 
@@ -90,7 +91,8 @@ def atomic(op: Operands) -> None:
 
     address = address_of(op, place, space)
     watch(op, Kind.EXCHANGE if name == "EXCH" else Kind.ATOMIC, space, address, operation.type.size, op.lanes)
-    arguments = op.warp, U32(op.index), op.lanes, pack(data), pack(expected)
+    lanes = _first_in_each_bank(operation.type.size, op.lanes, address.low.spread()) if op.has("SPIN") else op.lanes
+    arguments = op.warp, U32(op.index), lanes, pack(data), pack(expected)
     if space is GENERIC:
         # Shared memory has no unit for these, so the instruction says that it failed and the compiler's loop follows.
         reports_failure = not is_reduction and not is_fixed(op[0])
@@ -104,6 +106,17 @@ def atomic(op: Operands) -> None:
     if not is_reduction:
         result = unpack(results)
         op.write_words(place - 1, [result[0] != 0] if op.is_predicate(place - 1) else result)
+
+
+@routine
+def _first_in_each_bank(size: int, lanes: Value, addresses: Value) -> Value:
+    """A swap that is sure to be retried makes one pass through the banks, and its other lanes fail."""
+    banks, chosen, taken = addresses & (_BANKED_BYTES - size), Variable(U32(0)), Variable(U32(0))
+    for lane in each_lane(lanes):
+        bank = U32(1) << (banks[lane] >> 2)
+        chosen.value |= where(taken.value & bank == 0, U32(1) << lane, 0)
+        taken.value |= bank
+    return chosen.value
 
 
 def _note_effects(op: Operands, name: str, space: Space | None, is_read: bool) -> None:
