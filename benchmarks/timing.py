@@ -64,7 +64,7 @@ def large_product(m: int, n: int, k: int) -> dict[str, object]:
 def main() -> None:
     n, side = 1 << 22, np.int32(2048)
     view = [np.int32(512), np.int32(512), *map(np.float32, (-2.25, -1.5, 3 / 512)), np.int32(256)]
-    launches = [
+    launches: list[tuple[str, str, tuple[int, ...], tuple[int, ...], list[object]]] = [
         ("mandelbrot.cubin", "mandelbrot", (32, 32), (16, 16), [floats(512, 512), *view]),
         ("sgemm.cubin", "sgemm_registers", (16, 16), (256,), product(2048, 2048, 32)),
         ("reduce.cubin", "reduce_sequential", (n // 512,), (256,), [floats(n), floats(n), np.int32(n // 2)]),

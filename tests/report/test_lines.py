@@ -48,7 +48,7 @@ def test_where_warps_are_cut_short_only_their_loops_are_scaled_up(profile, sampl
     assert report.simulated_share < 0.5
     assert report.instructions[0].executions == pytest.approx(8 * 4, rel=0.05)
     multiply_adds = sum(each.executions for each in report.instructions if each.text.startswith("FFMA"))
-    assert multiply_adds == pytest.approx(8 * 4 * 32_000, rel=0.06)
+    assert multiply_adds == pytest.approx(8 * 4 * 32_000, rel=0.02)
     assert json.loads(report.to_json())["line_counts"] == "sampled"
     assert "Counts are sampled" in lines_text(report)
 

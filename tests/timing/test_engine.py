@@ -128,14 +128,17 @@ def test_a_missing_unit_and_an_oversized_machine_are_refused_by_name():
 
 
 def test_a_block_s_end_lets_in_as_many_blocks_as_finished_warps_left_room_for():
-    def warps_at_once(machine):
-        steps = [Step(operation="fp32", control=Control(stall=2, yields=True))] * 40
+    def cycles_per_block(frees_warps_early):
+        keys = {"frees_warps_early": frees_warps_early, "block_interval_cycles": 500}  # so that the ends are apart
+        machine = gpu("h100", overrides={f"dispatch.{key}": value for key, value in keys.items()})
+        steps = [Step(operation="fp32", control=Control(stall=8))] * 100
         model = Model(machine, steps, 8, blocks_per_sm=8, block_slots=32, warp_capacity=64)
-        trace = looped_trace([range(40)] * 4 + [range(1)] * 4, 50, {}, blocks=100)
-        outcome = Simulation(model, Workload(trace.blocks, scripts(model, trace), 1)).finish()
-        return outcome.tallies["stalls"].sum() / outcome.cycles
+        trace = looped_trace([range(100)] + [range(1)] * 7, 10, {}, blocks=200)
+        return Simulation(model, Workload(trace.blocks, scripts(model, trace), 1)).finish().cycles / 200
 
-    assert warps_at_once(gpu("h100", overrides={"dispatch.frees_warps_early": False})) < 36 < warps_at_once(H100)
+    straggler = 100 * 10 * 8
+    assert cycles_per_block(False) > straggler / 8
+    assert cycles_per_block(True) < straggler / 12
 
 
 @pytest.mark.parametrize(("fields", "requests"), [(2, 1), (8, 8)])

@@ -80,9 +80,8 @@ def issue_memory(gpu: Gpu, sm: Sm, warp: Warp, code: Code, tally: Tally, now: in
         if code.kind == Kind.STORE:  # its warp waits only until the data have left
             done = sm.request_port.free_at + shared.latency_cycles
     # In the queue that the schedulers share, one's wait at its own port does not hold up the others.
-    _hold_queue_entry(
-        parameters, sm, warp, code, math.ceil(left if code.leaves_sm else min(left, sm.data_stage.free_at))
-    )
+    dequeued_at = left if code.leaves_sm else min(left, sm.data_stage.free_at)
+    _hold_queue_entry(parameters, sm, warp, code, math.ceil(dequeued_at))
     warp.queued_until = max(warp.queued_until, math.ceil(left))
     return math.ceil(left + unit.source_read_cycles + code.register_transfer_cycles), math.ceil(done)
 

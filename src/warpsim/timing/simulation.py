@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from warpsim.timing import state
 from warpsim.timing.clock import Status, advance
+from warpsim.timing.code_table import pipe_numbers
 from warpsim.timing.compiled import Array, records
 from warpsim.timing.fetch import INSTRUCTIONS_PER_LINE
 from warpsim.timing.lowering import Script
@@ -125,7 +126,7 @@ class Simulation:
         pipes = sms["pipes"]["busy"].sum(axis=0).reshape(-1, MAX_PIPES).sum(axis=0) * per_sm
         return {
             "issue": self.issued * per_sm * scheduler.issue_interval_cycles / scheduler.count / scheduler.issue_width,
-            **{f"pipe:{name}": pipes[at] / machine.pipe_count(name) for name, at in self._model.pipe_numbers.items()},
+            **{f"pipe:{name}": pipes[at] / machine.pipe_count(name) for name, at in pipe_numbers(machine).items()},
             "load_store": per_sm
             * max(sms["load_store"]["busy"].sum(), sms["sub_cores"]["load_store"]["busy"].sum() / scheduler.count),
             "l1": sms["data_stage"]["busy"].sum() * per_sm,
@@ -176,7 +177,7 @@ def _empty_gpu(model: Model, workload: Workload, log_size: int) -> Gpu:
         l1=records(state.CacheSet, sm_count, _set_count(model.l1_bytes)),
         l2=records(state.CacheSet, partitions, _set_count(partition_bytes)),
         code_lines=records(state.CodeLine, sm_count, len(model.steps) // INSTRUCTIONS_PER_LINE + 1),
-        constant_ready_at=np.zeros((sm_count, len(model.constant_lines)), np.int64),
+        constant_ready_at=np.zeros((sm_count, model.code["constant_line"].max() + 1), np.int64),
         block_ids=np.ascontiguousarray(workload.blocks),
         block_homes=np.full(block_count, -1),
         block_scripts=np.full(block_count, -1),

@@ -13,6 +13,7 @@ from warpsim.analysis.diagnosis import relaxations
 from warpsim.analysis.diagnosis.evidence import Counts, Evidence
 from warpsim.analysis.diagnosis.relaxations import Relaxation
 from warpsim.analysis.diagnosis.wording import Limit, from_local_memory, limit, pipe_limit
+from warpsim.timing.code_table import pipe_numbers
 from warpsim.timing.state import MAX_BLOCKS
 from warpsim.timing.steps import Kind, Stall
 
@@ -51,8 +52,9 @@ def _sm_rates(evidence: Evidence) -> Iterator[Suspect]:
 def _pipes(evidence: Evidence) -> Iterator[Suspect]:
     """Pipes that stand in for each other are one suspect: the busiest."""
     model, covered = evidence.model, set[int]()
-    for name in sorted(model.pipe_numbers, key=lambda name: -evidence.busy(f"pipe:{name}")):
-        number = model.pipe_numbers[name]
+    numbers = pipe_numbers(model.machine)
+    for name in sorted(numbers, key=lambda name: -evidence.busy(f"pipe:{name}")):
+        number = numbers[name]
         blame = evidence.executions * (model.code["pipe_cycles"] * (model.code["pipes"] == number)).max(axis=1)
         if number in covered or not blame.any():
             continue

@@ -1,0 +1,155 @@
+"""What each step costs on one machine: a row of `Code` for each."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from warpsim.errors import UnsupportedError
+from warpsim.machines.schema import Machine
+from warpsim.machines.units import Operation
+from warpsim.sass.program import NO_COUNTER
+from warpsim.timing import state
+from warpsim.timing.compiled import Array, records
+from warpsim.timing.fetch import CONSTANT_LINE_BYTES, NO_CONSTANT
+from warpsim.timing.products import cost_of
+from warpsim.timing.state import FIRST_PIPE, GLOBAL_QUEUE, PIPE_CHOICES, SHARED_QUEUE, Code
+from warpsim.timing.steps import TENSOR_COUNTER, Kind, Product, Stall, Step
+
+
+def pipe_numbers(machine: Machine) -> dict[str, int]:
+    return {name: number for number, name in enumerate(machine.pipes, FIRST_PIPE)}
+
+
+def code_table(machine: Machine, steps: Sequence[Step]) -> Array:
+    lines = sorted({step.constant // CONSTANT_LINE_BYTES for step in steps if step.constant is not None})
+    distinct = {step: index for index, step in enumerate(dict.fromkeys(steps))}
+    table = records(Code, len(distinct))
+    for step, index in distinct.items():
+        row = table[index]
+        for name, value in _fields(machine, step, lines).items():
+            if isinstance(value, list):
+                row[name][: len(value)] = value
+            else:
+                row[name] = value
+    table["gate"] = np.unique(table["pipes"], axis=0, return_inverse=True)[1]
+    return table[[distinct[step] for step in steps]]
+
+
+def _fields(machine: Machine, step: Step, constant_lines: list[int]) -> dict[str, object]:
+    reads, writes = step.reads[: state.MAX_READS], step.writes[: state.MAX_WRITES]
+    constants = machine.constants
+    return {
+        **_unit_fields(machine, step),
+        **_control_fields(machine, step),
+        "kind": step.kind,
+        "constant_line": NO_CONSTANT
+        if step.constant is None
+        else constant_lines.index(step.constant // CONSTANT_LINE_BYTES),
+        "constant_miss_cycles": constants.miss_cycles
+        if (step.constant or 0) >> 16
+        else constants.parameter_miss_cycles,
+        "held_cycles": machine.scheduler.reconverge_cycles * step.reconverges,
+        "jumps_indirectly": step.operation == "indirect_branch",
+        "register_transfer_cycles": step.sent_registers * machine.load_store.register_cycles,
+        "atomic_sector_cycles": _atomic_sector_cycles(machine, step),
+        "swaps": step.swaps,
+        "adds_floats": step.adds_floats,
+        "counter": step.counter,
+        "threshold": step.threshold,
+        "leaves_sm": step.leaves_sm,
+        "bypasses_l1": step.bypasses_l1,
+        "in_bulk": step.in_bulk,
+        "conditional": step.conditional,
+        "merges_lanes": step.merges_lanes,
+        "read_count": len(reads),
+        "write_count": len(writes),
+        "reads": list(reads),
+        "writes": list(writes),
+        "operand_registers": [operand.register if operand else 0 for operand in step.operands],
+        "operand_widths": [operand.width if operand else 0 for operand in step.operands],
+        "operand_reuse": [bool(operand and operand.reuse) for operand in step.operands],
+    }
+
+
+def _atomic_sector_cycles(machine: Machine, step: Step) -> float:
+    l2 = machine.l2
+    if l2 is None or step.kind != Kind.ATOMIC:
+        return 0
+    return (1 + step.swaps) / (l2.atomic_sectors_per_cycle if step.writes else l2.reduction_sectors_per_cycle)
+
+
+def _control_fields(machine: Machine, step: Step) -> dict[str, object]:
+    control = step.control
+    if machine.scheduler.dependences == "registers":
+        counts = step.kind == Kind.COMMIT_COPIES or control.write_counter == TENSOR_COUNTER
+        return {"write_counter": control.write_counter if counts else NO_COUNTER, "read_counter": NO_COUNTER}
+    return {
+        "stall": max(control.stall, 2 if control.yields else 1),
+        "yields": control.yields,
+        "wait_mask": control.wait_mask,
+        "write_counter": control.write_counter,
+        "read_counter": control.read_counter,
+    }
+
+
+def _unit_fields(machine: Machine, step: Step) -> dict[str, object]:
+    if step.kind >= Kind.SHUFFLE:
+        return {
+            "pipes": [GLOBAL_QUEUE if step.leaves_sm else SHARED_QUEUE] * PIPE_CHOICES,
+            "latency": machine.load_store.shuffle_cycles,
+            "repeats": 1,
+            "dispatch_cycles": machine.load_store.dispatch_cycles * step.leaves_sm,
+            "throttle_reason": Stall.LG_THROTTLE if step.leaves_sm else Stall.MIO_THROTTLE,
+            "result_reason": Stall.LONG_SCOREBOARD if step.leaves_sm else Stall.SHORT_SCOREBOARD,
+        }
+    operation = _operation(machine, step)
+    names = [*operation.pipes, *operation.pipes[-1:] * PIPE_CHOICES][:PIPE_CHOICES]
+    passes = [operation.passes_on.get(name, operation.passes) for name in names]
+    cycles = [machine.warp_size / machine.pipes[name].lanes * n for name, n in zip(names, passes, strict=True)]
+    reasons = {Kind.COMMIT_COPIES: Stall.LONG_SCOREBOARD, Kind.WARPGROUP_PRODUCT: Stall.GMMA}
+    waits_on_counter = step.control.write_counter != NO_COUNTER or step.control.read_counter != NO_COUNTER
+    return {
+        "pipes": [pipe_numbers(machine)[name] for name in names],
+        "pipe_cycles": cycles,
+        "dispatch_cycles": operation.dispatch_cycles,
+        "also_holds": pipe_numbers(machine).get(operation.also_holds or "", 0),
+        "latency": operation.latency_cycles,
+        "repeats": operation.instructions,
+        "freezes": not machine.pipes[names[0]].queue_depth,
+        "throttle_reason": Stall.MIO_THROTTLE if machine.pipes[names[0]].queue_depth else Stall.MATH_PIPE_THROTTLE,
+        "result_reason": reasons.get(step.kind, Stall.SHORT_SCOREBOARD if waits_on_counter else Stall.WAIT),
+        **(_product_fields(machine, step.product, operation) if step.product else {}),
+    }
+
+
+def _product_fields(machine: Machine, product: Product, operation: Operation) -> dict[str, object]:
+    cost = cost_of(product, machine, operation.pipes[0])
+    return {
+        "pipe_cycles": [cost.pipe] * PIPE_CHOICES,
+        "dispatch_cycles": cost.dispatch,
+        "shared_cycles": cost.shared,
+        "latency": cost.latency or max(operation.latency_cycles, cost.pipe),
+        "backlog": cost.backlog,
+        "freezes": False,  # the compiler's stall counts allow for it
+    }
+
+
+def _operation(machine: Machine, step: Step) -> Operation:
+    if step.operation in machine.operations:
+        return machine.operations[step.operation]
+    if step.operation == "fp16_tensor":
+        return _operation(machine, replace(step, operation="fp16"))
+    latencies = {
+        "issue_only": 1,
+        "indirect_branch": 0,
+        "to_uniform": machine.scheduler.special_register_cycles,
+        "constant_load": machine.constants.latency_cycles,
+        "special_register": machine.scheduler.special_register_cycles,
+        "barrier": 0,
+    }
+    if step.operation not in latencies or "control" not in machine.operations:
+        raise UnsupportedError(f"{machine.name} has no unit for {step.operation} instructions")
+    return Operation(pipes=machine.operations["control"].pipes, latency_cycles=latencies[step.operation])
