@@ -118,3 +118,8 @@ def test_wrong_files(tmp_path):
     ]:
         with pytest.raises(UsageError, match=message):
             warpsim.load(path)
+
+
+def test_a_machine_too_old_for_the_compiler_must_be_projected():
+    with pytest.raises(warpsim.UsageError, match=r"sm_60.*projected"):
+        warpsim.compile("", gpu=warpsim.gpu("t4", overrides={"compute_capability": 60}))

@@ -98,6 +98,13 @@ def test_a_runaway_loop_is_ended(module, line_of):
     assert line_of(SOURCE, "loop") in message
 
 
+def test_a_runaway_trace_is_ended_before_it_fills_the_memory(module, line_of, monkeypatch):
+    monkeypatch.setattr("warpsim.execute.execution._MOST_LOG_BYTES", 1 << 20)
+    with pytest.raises(warpsim.WarpsimError, match="too little memory") as raised:
+        module["count_for_ever"].profile(1, 32, [ints(2)], exact=True, max_instructions=10**8)
+    assert line_of(SOURCE, "loop") in str(raised.value)
+
+
 def test_freeing_what_malloc_did_not_give(module):
     assert "malloc did not return" in fault_of(module["free_other"], 1, 1, [ints(1)])
 

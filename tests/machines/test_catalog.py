@@ -80,6 +80,8 @@ def test_overrides_change_only_their_keys():
         ("operations.fp32.pipes", ["fmma"], "operations.fp32.pipes cannot be ['fmma']"),
         ("limits.shared_kb", [64, 32], "must ascend"),
         ("l1.size_kb", 64, "must exceed it"),
+        ("operations.fp32.also_holds", "fmma", "also_holds cannot be 'fmma'"),
+        ("operations.fp32.instructions", 1 << 24, "instructions cannot be 16777216"),
         ("warp_size", 64, "needs warp_size = 32"),
     ],
 )

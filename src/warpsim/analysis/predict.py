@@ -111,10 +111,6 @@ def _notes(sample: Sample, model: Model) -> list[str]:
         notes.append("The kernel reads a clock, whose values are estimates: a timed wait takes the wrong time.")
     if sample.execution().blocks_communicate:
         notes.append("The blocks communicate, so all of them were executed, in one of the orders that a GPU allows.")
-    if sample.execution().reads_clock:
-        notes.append(
-            "The kernel reads the clock, which is only a count of instructions: a wait on it is timed wrongly."
-        )
     if sample.gaps:
         notes.append("Some waves of blocks were left out, and timed as the waves on either side of them.")
     if sample.issued_in_full > sample.issued:

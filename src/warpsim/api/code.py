@@ -74,6 +74,8 @@ def architecture_of(machine: Machine) -> int:
         raise UsageError(f"{machine.name} does not run CUDA kernels: it is here for `mix` and `gpus` only")
     if machine.fidelity == "projected" or machine.compute_capability is None:
         return OLDEST_ARCHITECTURE
+    if machine.compute_capability < OLDEST_ARCHITECTURE:
+        raise UsageError(f'no compiler targets sm_{machine.compute_capability}: make the fidelity "projected"')
     return machine.compute_capability
 
 

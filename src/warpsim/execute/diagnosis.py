@@ -39,7 +39,7 @@ def fault_of(worker: Worker) -> WarpsimError:
     launch, fault = grid.launch, dict(zip(record.dtype.names, record.tolist(), strict=True))
     kind, name = FaultKind(fault["kind"]), launch.program.name
     if kind is FaultKind.OUT_OF_MEMORY:
-        return WarpsimError(f"{name}: this computer has too little memory to record the launch")
+        return out_of_memory(worker)
     if kind is FaultKind.DEADLOCK:
         return KernelFault("\n  ".join([f"{name}: deadlock: no warp can go on", *_whereabouts(worker)]))
     lines = [
@@ -55,6 +55,11 @@ def fault_of(worker: Worker) -> WarpsimError:
         lines.append(f"with no barrier since it was {verb} at {place(launch.program, fault['other_instruction'])}")
         lines.append(f"by {other}")
     return KernelFault("\n  ".join(lines))
+
+
+def out_of_memory(worker: Worker) -> WarpsimError:
+    problem = f"{worker.grid.launch.program.name}: this computer has too little memory to record the launch"
+    return WarpsimError("\n  ".join([f"{problem}; is there a runaway loop?", *_whereabouts(worker)]))
 
 
 def runaway(worker: Worker, what: str) -> KernelFault:

@@ -40,6 +40,8 @@ _BEFORE_THREADS = 100_000
 _CHUNK = 1_000_000
 
 _CHUNK_BYTES = 2 << 20  # of a trace
+# Linux grants any request and kills the process later, so a runaway trace has to be stopped before that.
+_MOST_LOG_BYTES = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2
 
 
 class _Cancelled(Exception):
@@ -265,6 +267,8 @@ class Execution:
             output(self._format(worker))
         if record["fault"]["kind"]:
             raise diagnosis.fault_of(worker)
+        if sum(int(each.record["log_bytes"]) for each in self._workers) > _MOST_LOG_BYTES:
+            raise diagnosis.out_of_memory(worker)
         if limit is not None and self.counters.warp_instructions > limit:
             raise diagnosis.runaway(worker, f"The launch has run more than {limit:,} warp instructions")
         if limit is None and record["effort"] - record["effort_at_finish"] > _RUNAWAY:

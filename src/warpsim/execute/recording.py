@@ -45,6 +45,7 @@ def _grow(worker: Worker, log: Log, needed: Value) -> Value:
     with when(data == 0):
         worker.fault.kind = FaultKind.OUT_OF_MEMORY
         leave(BOOL(False))
+    worker.log_bytes = worker.log_bytes + capacity - log.capacity
     log.data, log.capacity = Pointer.at(data), capacity
     return BOOL(True)
 

@@ -172,6 +172,7 @@ class Worker(Record):
     fault = Inner(Fault)
     printed = Inner(Log)
     history = Link(Pointer)  # if waits are traced: who wrote each flag
+    log_bytes = Field(U64)  # the capacity of its logs and its warps'
     traced_warps = Inner(Log)
     runs = Inner(Log)
     accesses = Inner(Log)

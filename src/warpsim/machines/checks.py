@@ -79,6 +79,8 @@ def _contradictions(machine: Machine) -> Iterator[str]:
     for name, operation in machine.operations.items():
         if not operation.pipes or not set(operation.pipes) <= set(machine.pipes):
             yield f"operations.{name}.pipes cannot be {list(operation.pipes)}; choose from {', '.join(machine.pipes)}"
+        if operation.also_holds not in (None, *machine.pipes):
+            yield f"operations.{name}.also_holds cannot be {operation.also_holds!r}, which is not one of the pipes"
     used = {pipe for operation in machine.operations.values() for pipe in operation.pipes}
     for pipe_name in sorted(machine.pipes.keys() - used):
         yield f"no operation uses pipes.{pipe_name}; those in use are {', '.join(sorted(used))}"

@@ -79,7 +79,8 @@ class Operation(Section):
     passes_on: dict[str, Rate] = field(default_factory=dict)  # by pipe, where that differs
     dispatch_cycles: Size = 0  # in which its scheduler can issue nothing else, where that is above 1
     also_holds: str | None = None  # another pipe, for as long
-    instructions: Count = 1  # above 1 where the machine lacks it and runs a dependent sequence instead
+    # Above 1 where the machine lacks it, and runs a dependent sequence instead.
+    instructions: Annotated[int, Meta(ge=1, le=1024)] = 1
 
 
 class RegisterFile(Section):

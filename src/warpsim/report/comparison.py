@@ -146,7 +146,9 @@ def _why(before: Report, after: Report, limit_costs: tuple[Change, ...], warp_ti
             new = "is no longer a limit" if cost.after is None else f"now costs {text.duration(cost.after)}"
             return f"{text.what_if_words(limit)}: it {old}, and {new}."
     wait = next((each for each in warp_time if _rise(each) * rise > 0), None)
-    spent = f" The largest change in the warps' time is in '{wait.what}': {_times(wait)}." if wait else ""
+    spent = (
+        f" The largest change in the warps' time is in '{wait.what}': {_times(wait, absent='none')}." if wait else ""
+    )
     return f"No single limit accounts for it.{spent}"
 
 
@@ -164,8 +166,8 @@ def _speed_words(speedup: float) -> str:
     return f"{speedup:.2f} times as fast" if speedup > 1 else f"{1 / speedup - 1:.0%} slower"
 
 
-def _times(change: Change, width: int = 0) -> str:
-    times = ("-" if each is None else text.duration(each) for each in (change.before, change.after))
+def _times(change: Change, width: int = 0, absent: str = "-") -> str:
+    times = (absent if each is None else text.duration(each) for each in (change.before, change.after))
     return " -> ".join(time.rjust(width) for time in times)
 
 
