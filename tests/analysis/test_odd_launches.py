@@ -65,4 +65,4 @@ def test_a_lopsided_sample_claims_no_range(module):
 
 
 def test_reading_a_clock_is_flagged(module):
-    assert "reads a clock" in module["wait"].profile(1, 1, [100]).notes[0]
+    assert "reads the clock" in module["wait"].profile(1, 1, [100]).notes[0]

@@ -108,7 +108,7 @@ def _notes(sample: Sample, model: Model) -> list[str]:
     if sample.is_lopsided:
         notes.append("A few blocks far outlast the rest, so a sample can be far out: ask for an exact profile.")
     if sample.execution().reads_clock:
-        notes.append("The kernel reads a clock, whose values are estimates: a timed wait takes the wrong time.")
+        notes.append("The kernel reads the clock, whose values are estimates: a timed wait takes the wrong time.")
     if sample.execution().blocks_communicate:
         notes.append("The blocks communicate, so all of them were executed, in one of the orders that a GPU allows.")
     if sample.gaps:
