@@ -20,7 +20,7 @@ class Budget:
     executed: float = 350e6  # warp instructions
     lines: float = 10e6  # that reach the L2 model
     warps: float = 5e6  # each takes time and memory, however little it does; a block counts as two more
-    simulated: float = 4e6  # warp instructions, an L1 look-up counting as half of one
+    simulated: float = 3e6  # warp instructions, an L1 look-up counting as half of one
     simulated_on_one_sm: float = 6e6
 
 
