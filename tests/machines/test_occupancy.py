@@ -1,5 +1,6 @@
 import importlib.metadata
 import random
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -20,6 +21,8 @@ LIMITER_BITS = {"warps": 1, "registers": 2, "shared_memory": 4, "blocks": 8, "ba
 
 @pytest.fixture(scope="module")
 def probe(tmp_path_factory):
+    if not shutil.which("g++"):
+        pytest.skip("needs g++")
     header = next(f for f in importlib.metadata.files("nvidia-cuda-runtime") if f.name == "cuda_occupancy.h").locate()
     program = tmp_path_factory.mktemp("probe") / "probe"
     source = Path(__file__).with_name("occupancy_probe.cpp")
