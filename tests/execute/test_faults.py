@@ -179,6 +179,7 @@ def test_atomics_do_not_race_but_need_a_starting_value(module, line_of):
 
 
 def test_an_interrupt_stops_every_worker(module):
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
     threads = threading.active_count()
     interrupter = threading.Timer(0.2, signal.pthread_kill, [threading.main_thread().ident, signal.SIGINT])
     with pytest.raises(KeyboardInterrupt):

@@ -1,5 +1,6 @@
 import os
 import re
+import resource
 import runpy
 import shutil
 import subprocess
@@ -31,6 +32,8 @@ def test_program(capfd):
 
 @needs_nvcc
 def test_thrust(capfd):
+    largest = resource.getrlimit(resource.RLIMIT_STACK)[1]
+    resource.setrlimit(resource.RLIMIT_STACK, (largest, largest))  # it moves the host's arrays, if unlimited
     assert invoke(["run", str(EXAMPLES / "thrust.cu")]) == 0
     assert capfd.readouterr().out == "sort: right\nscan: right\nreduce: right\n"
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import resource
 import socket
 import struct
 import subprocess
@@ -22,6 +23,7 @@ SIZED_STRUCTS = ("cudaDeviceProp", "cudaFuncAttributes", "cudaPointerAttributes"
 _REQUEST = struct.Struct(f"{REQUEST_WORDS}Q")
 _ORDER = struct.Struct("3Q")
 _SECONDS_TO_STOP = 2
+_LARGEST_STACK_BYTES = 1 << 36
 _READS_AT_ONCE = 256  # their orders must fit in the socket's buffer
 
 
@@ -147,6 +149,13 @@ class Process:
             room = room[count:]
 
 
+def _bound_stack() -> None:
+    """With an unlimited stack, which NVRTC leaves behind, Linux would map the program's memory at device addresses."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_STACK)
+    if not 0 <= soft <= _LARGEST_STACK_BYTES:
+        resource.setrlimit(resource.RLIMIT_STACK, (_LARGEST_STACK_BYTES, hard))
+
+
 @contextmanager
 def started(name: str, executable: bytes, arguments: Sequence[str], stdout: IO[str] | None) -> Iterator[Process]:
     """The program inherits this process's directory, environment and streams. It is killed if it is left running."""
@@ -160,7 +169,12 @@ def started(name: str, executable: bytes, arguments: Sequence[str], stdout: IO[s
                 path.write_bytes(executable)
                 path.chmod(0o700)
                 child = subprocess.Popen(
-                    [f"./{name}", *arguments], executable=path, stdout=stdout, env=environment, pass_fds=descriptors
+                    [f"./{name}", *arguments],
+                    executable=path,
+                    stdout=stdout,
+                    env=environment,
+                    pass_fds=descriptors,
+                    preexec_fn=_bound_stack,
                 )
         except OSError as error:
             raise UnsupportedError(
