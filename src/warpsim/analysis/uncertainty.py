@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from warpsim.machines.schema import Machine
 
-# Measured over predicted time at the 5th and 95th percentiles of the validation launches (docs/accuracy.md).
-MEASURED_OVER_PREDICTED = (0.8, 1.25)
+# Measured over predicted time at the 5th and 95th percentiles of the launches set aside, on the H100 (docs/accuracy.md).
+MEASURED_OVER_PREDICTED = (0.8, 1.23)
 
 
 def error_range_us(time_us: float, machine: Machine) -> tuple[float, float] | None:
