@@ -5,8 +5,8 @@ python benchmarks/timing.py
 
 from __future__ import annotations
 
+import resource
 import time
-import tracemalloc
 from dataclasses import replace
 from pathlib import Path
 
@@ -47,21 +47,22 @@ def engine_rate(cubin: str, name: str, grid: tuple[int, ...], block: tuple[int, 
 
 def large_product(m: int, n: int, k: int) -> dict[str, object]:
     kernel, args = warpsim.load(CUBINS / "sgemm.cubin")["sgemm_registers"], product(m, n, k)
-    tracemalloc.start()
     start = time.perf_counter()
     report = kernel.profile((n // 128, m // 128), 256, args)
-    seconds, peak = time.perf_counter() - start, tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
+    seconds = time.perf_counter() - start
+    beyond = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 - sum(np.asarray(each).nbytes for each in args)
     return {
         "SGEMM": f"{m} x {n} x {k}",
         "warp instructions": f"{report.metrics['smsp__inst_executed.sum']:.2g}",
         "predicted TFLOP/s": f"{2 * m * n * k / report.time_us / 1e6:.1f}",
         "seconds": f"{seconds:.1f}",
-        "MB of arrays": f"{peak / 1e6:.0f}",
+        "peak MB beyond the arguments": f"{beyond / 1e6:.0f}",
     }
 
 
 def main() -> None:
+    # These come first, and in order of size, as the peak is the whole process's.
+    print(table([large_product(4096, 4096, 4096), large_product(8832, 8832, 8832), large_product(4096, 4096, 40960)]))
     n, side = 1 << 22, np.int32(2048)
     view = [np.int32(512), np.int32(512), *map(np.float32, (-2.25, -1.5, 3 / 512)), np.int32(256)]
     launches: list[tuple[str, str, tuple[int, ...], tuple[int, ...], list[object]]] = [
@@ -72,7 +73,6 @@ def main() -> None:
         ("saxpy.cubin", "saxpy", (n // 256,), (256,), [floats(n), floats(n), np.float32(2), np.int32(n)]),
     ]
     print(table([{"kernel": each[1], "million/s": f"{engine_rate(*each):.1f}"} for each in launches]))
-    print(table([large_product(4096, 4096, 4096), large_product(4096, 4096, 40960), large_product(8832, 8832, 8832)]))
 
 
 if __name__ == "__main__":

@@ -127,7 +127,7 @@ class Sampler:
 
     def _survey(self, blocks: NDArray[np.int64], limit: int | None) -> _Survey:
         def digest(trace: Trace) -> tuple[NDArray[np.int64], Footprints]:
-            return _executed(trace), footprints(self._model, trace)
+            return _executed(trace), footprints(self._model, trace, self._launch.memory_bytes)
 
         execution = self._start()
         chunks = execution.trace(

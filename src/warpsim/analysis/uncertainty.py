@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from warpsim.machines.schema import Machine
 
-# Measured over predicted time at the 5th and 95th percentiles of the launches set aside, on the H100 (docs/accuracy.md).
+# Measured over predicted time: the 5th and 95th percentiles of the launches set aside (docs/accuracy.md).
 MEASURED_OVER_PREDICTED = (0.8, 1.23)
 
 

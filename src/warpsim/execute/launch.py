@@ -55,3 +55,10 @@ class Launch:
     @property
     def warps_per_block(self) -> int:
         return -(-math.prod(self.block) // 32)
+
+    @property
+    def memory_bytes(self) -> int:
+        """Of the buffers, variables and stacks that the resident blocks can reach."""
+        arrays = (each.data.size for each in (*self.arguments, *self.resident) if isinstance(each, Buffer | Allocation))
+        stacks = self.program.stack_bytes * math.prod(self.block) * self.resident_blocks
+        return sum(arrays) + sum(variable.size for variable in self.program.variables) + stacks

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -44,9 +45,14 @@ class Footprints:
     requested_lines: int  # with the repeats that were left out
 
 
-def footprints(model: Model, trace: Trace) -> Footprints:
+def footprints(model: Model, trace: Trace, memory_bytes: int) -> Footprints:
+    """`memory_bytes` is all that the launch can touch."""
+    parameters = model.parameters[0]
+    # The lines that a block can touch before the traffic of those beside it may have pushed the first out of the L2.
+    safe_bytes = parameters["l2"]["size_kb"] * 1024 / 4
+    lasting = math.inf if memory_bytes <= safe_bytes else safe_bytes / LINE_BYTES / parameters["resident_blocks"]
     starts = np.zeros(trace.blocks.size + 1, np.int64)
-    arrays = (trace.blocks, trace.access_starts, trace.accesses.view(np.int64))
+    arrays = (trace.blocks, trace.access_starts, trace.accesses.view(np.int64), float(lasting))
     scratch, recent = records(Scratch, 1), records(_Filter, 1)
     out = np.empty(trace.accesses.size + 1024, records(Follower, 0).dtype)
     while (lines := _write_footprints(model.parameters, model.code, *arrays, scratch, recent, starts, out)) < 0:
@@ -61,6 +67,7 @@ def _write_footprints(
     blocks: Array,
     access_starts: Array,
     accesses: Array,
+    lasting: float,
     scratch: Array,
     recent: Array,
     starts: Array,
@@ -72,7 +79,7 @@ def _write_footprints(
         recent[0].visit += 1
         own = access_starts[index * parameters[0].warps_per_block :]
         size, repeats = _write_footprint(
-            parameters[0], code, blocks[index], own, accesses, scratch[0], recent[0], out[starts[index] :]
+            parameters[0], code, blocks[index], own, accesses, lasting, scratch[0], recent[0], out[starts[index] :]
         )
         if size < 0:
             return -1
@@ -88,14 +95,13 @@ def _write_footprint(
     block: int,
     access_starts: Array,
     accesses: Array,
+    lasting: float,
     scratch: Scratch,
     recent: _Filter,
     out: Array,
 ) -> tuple[int, int]:
     """Returns the footprint's size, and how many accesses were left out as repeats."""
     warps, size, repeats = parameters.warps_per_block, 0, 0
-    # The lines that a block can touch before the traffic of those beside it may have pushed the first out of the L2.
-    lasting = parameters.l2.size_kb * 1024 / LINE_BYTES / 4 / parameters.resident_blocks
     partition = (scramble(block) & 1) << PARTITION_SHIFT
     for member in range(warps):
         first, end = access_starts[member], access_starts[member + 1]
@@ -117,7 +123,7 @@ def _write_footprint(
             if size + count > out.size:
                 return -1, 0
             progress = int(done * pace)
-            soon = lasting * (member * WHOLE + progress) / (warps * size + 1)  # in progress, at its pace so far
+            soon = lasting * (member * WHOLE + progress + 1) / (warps * size + 1)  # in progress, at its pace so far
             for row in range(count):
                 line, words = scratch.lines[row, LINE], scratch.lines[row, WORDS]
                 if kind != Kind.ATOMIC and parameters.has_l2 and _repeats(recent, line, words, kind, progress, soon):
