@@ -23,7 +23,7 @@ SIZED_STRUCTS = ("cudaDeviceProp", "cudaFuncAttributes", "cudaPointerAttributes"
 _REQUEST = struct.Struct(f"{REQUEST_WORDS}Q")
 _ORDER = struct.Struct("3Q")
 _SECONDS_TO_STOP = 2
-_LARGEST_STACK_BYTES = 1 << 36
+_STACK_BYTES = 256 << 20  # in place of no limit; every thread reserves as much
 _READS_AT_ONCE = 256  # their orders must fit in the socket's buffer
 
 
@@ -152,8 +152,8 @@ class Process:
 def _bound_stack() -> None:
     """With an unlimited stack, which NVRTC leaves behind, Linux would map the program's memory at device addresses."""
     soft, hard = resource.getrlimit(resource.RLIMIT_STACK)
-    if not 0 <= soft <= _LARGEST_STACK_BYTES:
-        resource.setrlimit(resource.RLIMIT_STACK, (_LARGEST_STACK_BYTES, hard))
+    if soft == resource.RLIM_INFINITY:
+        resource.setrlimit(resource.RLIMIT_STACK, (_STACK_BYTES, hard))
 
 
 @contextmanager
