@@ -52,8 +52,20 @@ def test_a_flag_that_nobody_sets_is_a_deadlock(module, line_of):
     one_sm = warpsim.gpu("h100", overrides={"sm_count": 1})
     with pytest.raises(KernelFault, match="deadlock") as fault:
         module["wait_for_next"].run(3, 1024, [np.zeros(3, np.int32)], gpu=one_sm)
-    assert "waits for memory to change" in str(fault.value)
+    assert "waits in a loop" in str(fault.value)
     assert line_of(SOURCE, "spin") in str(fault.value)
+
+
+def test_sleeping_for_ever_is_a_deadlock(module, line_of):
+    with pytest.raises(KernelFault, match="deadlock") as fault:
+        module["sleep_for_ever"].run(2, 64, [])
+    assert line_of(SOURCE, "asleep") in str(fault.value)
+
+
+def test_a_wait_that_times_out_is_no_deadlock(module):
+    out = np.zeros(1, np.int32)
+    module["give_up_by_exiting"].run(1, 32, [np.zeros(1, np.int32), out, 50])
+    assert out[0] == 0
 
 
 def test_every_thread_gets_the_lock(module):

@@ -64,3 +64,16 @@ __global__ void mismatched_barriers() {
     if (threadIdx.x < 32) asm volatile("bar.sync 1, 64;");  // first
     else asm volatile("bar.sync 2, 64;");                   // second
 }
+
+__global__ void sleep_for_ever() {
+    while (true) __nanosleep(100);  // asleep
+}
+
+__global__ void give_up_by_exiting(volatile int* flag, int* out, int patience) {
+#pragma unroll 1
+    while (*flag == 0) {
+        if (patience-- == 0) return;
+        __nanosleep(100);
+    }
+    *out = 1;
+}

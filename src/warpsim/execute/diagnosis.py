@@ -150,6 +150,6 @@ def _activities(program: Program, warp: Any) -> list[tuple[int, str]]:
             Reason.WARP_SYNC: f"waits for lanes {detail:#010x} at {place(program, pc - 1)}",
             Reason.COLLECTIVE: f"waits for lanes {detail:#010x} at {place(program, pc - 1)}",
             Reason.BARRIER: f"waits for {threads} threads at barrier {detail % BARRIERS} at {place(program, pc - 1)}",
-        }.get(reason, f"waits for memory to change at {place(program, detail)}")
+        }.get(reason, f"waits in a loop at {place(program, detail)}")
         found.append((lanes, activity))
     return found

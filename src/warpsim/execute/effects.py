@@ -22,6 +22,8 @@ class Does(Flag):
     ACCUMULATE = auto()  # an atomic on global memory, so the order of blocks can show in the result
     USE_HEAP = auto()
     READ_CLOCK = auto()
+    SLEEP = auto()
+    EXIT = auto()
     JUMP_ANYWHERE = auto()  # to wherever code may be entered
 
 

@@ -90,6 +90,7 @@ def load_program_counter(op: Operands) -> Value:
 
 @instruction("EXIT", modifiers=("KEEPREFCOUNT", "NO_ATEXIT"), traits=Trait.CONTROL)
 def exit_threads(op: Operands) -> None:
+    op.effects.does |= Does.EXIT
     lanes = _lanes(op)
     control.leave_registers(op, falls_through=len(op) > 0 and not is_fixed(op[0]))
     with when(lanes != 0):
@@ -115,5 +116,6 @@ def yield_to_other_lanes(op: Operands) -> None:
 
 @instruction("NANOSLEEP", modifiers=("WARP", "RAND", "SYNCS"))
 def sleep(op: Operands) -> None:
+    op.effects.does |= Does.SLEEP
     record_value(op.warp, U32(op.index), _lanes(op), op.u32(-1).spread(), U32(0))
     op.warp.has_yielded, op.warp.slice_end, op.warp.attention = 1, 0, 0
