@@ -117,3 +117,36 @@ def test_launchers_and_main_are_left_out():
         int main() {{ int* p; cudaMalloc(&p, 4); k<<<1, 1>>>(p); }}
     """
     assert code(source) == storing(2)
+
+
+def test_host_types_and_variables_are_left_out_of_the_file_and_its_headers(tmp_path):
+    (tmp_path / "common.h").write_text("""#pragma once
+        #include <iostream>
+        inline void complain(const char* text) { std::cerr << text; }
+        struct Two { static const int value = 2; };
+    """)
+    (tmp_path / "k.cu").write_text(f"""
+        #include <omp.h>
+        #include <thrust/device_vector.h>
+        #include "common.h"
+        #include "common.h"
+        using std::cout;
+        struct Timer {{ std::chrono::seconds spent; }} timer;
+        void verify(const thrust::device_vector<float>& results);
+        #define VALUE Two::value
+        {STORE}
+    """)
+    assert code(tmp_path / "k.cu") == storing(2)
+
+
+@pytest.mark.parametrize(
+    ("declaration", "message"),
+    [
+        ("struct Box { flaot value; };\n#define VALUE sizeof(Box)", r"(?s)left out.*flaot.*read as empty: string"),
+        ("template <int> struct Box {};\ntemplate <> struct Box<1> { std::string s; };\n#define VALUE 1", "string"),
+        ("#include <settings.h>\n#ifndef VALUE\n#define VALUE 1\n#endif", "cannot open"),
+    ],
+)
+def test_what_a_kernel_may_need_is_never_silently_left_out(declaration, message):
+    with pytest.raises(CompileError, match=message):
+        compile_cubin(f"#include <string>\n{declaration}\n{STORE}")

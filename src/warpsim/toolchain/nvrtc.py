@@ -4,32 +4,76 @@ from __future__ import annotations
 
 import codecs
 import os
-from collections.abc import Sequence
+import re
+from collections.abc import Sequence, Set
+from pathlib import Path
 
 from cuda.bindings import nvrtc
 
 from warpsim.errors import CompileError
-from warpsim.toolchain import headers
-from warpsim.toolchain.host_code import without_host_functions
+from warpsim.toolchain import headers, host_code
 from warpsim.toolchain.source import Header, Source
+
+_ERROR = re.compile(r"^(.+)\((\d+)\): error", re.MULTILINE)
+
+Texts = dict[Path, bytes]  # of the source and of the user's headers
 
 
 def compile_cuda(source: Source, target: str, expressions: Sequence[str]) -> tuple[bytes, list[str]]:
-    """The cubin, and the symbol that each name expression (such as `axpy<float>`) stands for."""
+    """The cubin, and the symbol that each name expression (such as `axpy<float>`) stands for.
+
+    Only the compiler can tell which types and variables are the host's: they are those that it rejects.
+    """
     own = source.headers()
-    marked = [header for header in own if header.text.startswith(codecs.BOM_UTF8)]
-    in_memory = {name.encode(): text.encode() for name, text in headers.stand_ins().items()}
+    texts = {header.path: header.text.removeprefix(codecs.BOM_UTF8) for header in own} | {source.path: source.text}
+    marks = host_code.device_marks(texts.values())
+    missing = [name for name in headers.for_the_host(texts.values()) if all(name != each.name for each in own)]
+    if launches := host_code.has_host_code(source.text):
+        texts[source.path] = host_code.without_host_functions(source.text, marks)
+    rejections: list[str] = []
+    while True:
+        try:
+            return _compile(source, texts, own, missing, target, expressions)
+        except CompileError as error:
+            rest = _without_rejected(texts, str(error), marks) if launches or missing else texts
+            if rest == texts:
+                raise CompileError(_explained(str(error), rejections, missing)) from None
+            texts = rest
+            rejections.append(str(error))
+
+
+def _without_rejected(texts: Texts, log: str, marks: Set[bytes]) -> Texts:
+    errors = [(os.path.realpath(file), int(line)) for file, line in _ERROR.findall(log)]
+    lines = {path: [line for file, line in errors if file == os.path.realpath(path)] for path in texts}
+    return {path: host_code.without_host_declarations_at(lines[path], text, marks) for path, text in texts.items()}
+
+
+def _explained(log: str, rejections: Sequence[str], missing: Sequence[str]) -> str:
+    errors = [line for rejection in rejections for line in rejection.splitlines() if _ERROR.match(line)]
+    parts = [log]
+    if errors:
+        parts.append("\n".join(["Declarations were taken for host code, and left out, because of:", *errors]))
+    if missing:
+        parts.append(f"These headers are not there for kernels, and were read as empty: {', '.join(missing)}")
+    return "\n\n".join(parts)
+
+
+def _compile(
+    source: Source, texts: Texts, own: Sequence[Header], missing: Sequence[str], target: str, expressions: Sequence[str]
+) -> tuple[bytes, list[str]]:
+    in_memory = {os.fsencode(name): text.encode() for name, text in headers.stand_ins(missing).items()}
     for header in own:
         in_memory.pop(os.fsencode(header.name), None)  # the user's own "limits.h" wins
-    in_memory |= {os.fsencode(header.name): _without_mark(header) for header in marked}
-    text = without_host_functions(source.text, b"\n".join(header.text for header in own))
+    changed = [header for header in own if header.text != texts[header.path]]
+    for header in changed:
+        in_memory[os.fsencode(header.name)] = b'#line 1 "%s"\n%s' % (os.fsencode(header.path), texts[header.path])
     _, program = nvrtc.nvrtcCreateProgram(
-        text, os.fsencode(source.path), len(in_memory), list(in_memory.values()), list(in_memory)
+        texts[source.path], os.fsencode(source.path), len(in_memory), list(in_memory.values()), list(in_memory)
     )
     try:
         for expression in expressions:
             nvrtc.nvrtcAddNameExpression(program, expression.encode())
-        folders = [f"-I{file.parent}" for file in (source.path, *(header.path for header in marked))]
+        folders = [f"-I{file.parent}" for file in (source.path, *(header.path for header in changed))]
         options = [f"-arch={target}", "-lineinfo", "-default-device", "-w", *source.options, *folders]
         encoded = [os.fsencode(option) for option in (*options, *headers.options())]
         (status,) = nvrtc.nvrtcCompileProgram(program, len(encoded), encoded)
@@ -42,8 +86,3 @@ def compile_cuda(source: Source, target: str, expressions: Sequence[str]) -> tup
         return cubin, [nvrtc.nvrtcGetLoweredName(program, name.encode())[1].decode() for name in expressions]
     finally:
         nvrtc.nvrtcDestroyProgram(program)
-
-
-def _without_mark(header: Header) -> bytes:
-    """NVRTC takes a byte order mark in a header for code."""
-    return b'#line 1 "%s"\n%s' % (os.fsencode(header.path), header.text.removeprefix(codecs.BOM_UTF8))
