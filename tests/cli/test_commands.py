@@ -1,4 +1,6 @@
+import io
 import json
+import os
 import shlex
 import signal
 import subprocess
@@ -85,3 +87,12 @@ def test_ctrl_c_stops_a_kernel_without_a_traceback(folder):
         process.send_signal(signal.SIGINT)
         assert "Traceback" not in process.communicate()[1]
     assert process.returncode == -signal.SIGINT
+
+
+def test_a_closed_pipe_is_not_reported_as_a_bug(monkeypatch):
+    reading, writing = os.pipe()
+    os.close(reading)
+    with open(writing, "wb", buffering=0) as pipe:
+        monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(pipe, write_through=True))
+        monkeypatch.setattr(sys, "stderr", sys.stderr)  # Typer replaces it
+        assert invoke(["gpus"]) == 141

@@ -56,7 +56,7 @@ def invoke(arguments: list[str]) -> int:
     try:
         app(arguments, prog_name="warpsim")
     except SystemExit as stop:
-        return int(stop.code or 0)
+        return Exit.CLOSED_PIPE if isinstance(stop.__context__, BrokenPipeError) else int(stop.code or 0)
     except warpsim.WarpsimError as error:
         print(f"error: {error}", file=sys.stderr)
         return exit_code(error)
@@ -78,4 +78,5 @@ def main() -> None:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     status = invoke(sys.argv[1:])
     gc.freeze()
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # or Python would complain of the output that it still holds
     sys.exit(status)

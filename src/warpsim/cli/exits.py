@@ -13,6 +13,7 @@ class Exit(IntEnum):
     UNSUPPORTED = 4
     KERNEL_FAULT = 5
     MISSED_BUDGET = 6
+    CLOSED_PIPE = 141  # as if by SIGPIPE
 
 
 _BY_ERROR = {CompileError: Exit.COMPILE_ERROR, UnsupportedError: Exit.UNSUPPORTED, KernelFault: Exit.KERNEL_FAULT}
