@@ -8,10 +8,10 @@ from pathlib import Path
 
 from warpsim.errors import UsageError
 
-MAX_INPUT_BYTES = 256 << 20
+_MAX_INPUT_BYTES = 256 << 20
 
 
-def read_input(path: Path, limit: int = MAX_INPUT_BYTES) -> bytes:
+def read_input(path: Path, limit: int = _MAX_INPUT_BYTES) -> bytes:
     try:
         with path.open("rb") as file:
             data = file.read(limit + 1)

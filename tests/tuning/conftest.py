@@ -8,7 +8,7 @@ import pytest
 
 import warpsim
 from warpsim.cli.app import invoke
-from warpsim.execute.execution import use_cores
+from warpsim.execute.cores import use_cores
 
 KERNELS = Path(__file__).with_name("kernels.cu")
 _SEEDS = itertools.count(time.time_ns())

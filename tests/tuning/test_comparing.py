@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from warpsim import Report
-from warpsim.execute.execution import use_cores
+from warpsim.execute.cores import use_cores
 
 LAUNCH = "-g 16x16 -b 32x8 in=rand:512x512 out=zeros:512x512 n=512"
 PROFILE = f"profile KERNELS -k transpose {LAUNCH}"

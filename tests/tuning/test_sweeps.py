@@ -11,7 +11,7 @@ import warpsim
 from warpsim.analysis.plan import Budget
 from warpsim.analysis.tuning import sweep, trials
 from warpsim.api import tuning
-from warpsim.execute.execution import use_cores
+from warpsim.execute.cores import use_cores
 
 BLOCKS = [64, 128, 256, 512]
 
@@ -59,8 +59,6 @@ def test_whatever_a_result_depends_on_is_in_its_key(kernels, unseen, attempts, m
     assert is_done_again(tolerance=0.1)
     assert is_done_again(shared_bytes=64)
     unseen[0][-1] += 1
-    assert is_done_again()
-    monkeypatch.setattr(sweep, "FORMAT", 0)
     assert is_done_again()
     for module in (tuning, trials):
         monkeypatch.setattr(module, "simulator_digest", lambda: "edited")

@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 
 from warpsim.api import types
 from warpsim.errors import UsageError
-from warpsim.execute.launch import Buffer, Dim3
+from warpsim.execute.launch import Buffer, Bytes, Dim3
 from warpsim.sass.names import demangle
 from warpsim.sass.program import Parameter, Program
 
-POINTER_BYTES = 8
+_POINTER_BYTES = 8
 
 
 def dimensions(name: str, value: object) -> Dim3:
@@ -58,7 +58,7 @@ def bind(program: Program, values: Sequence[object]) -> tuple[Buffer | bytes, ..
 
 def bind_symbols(
     program: Program, values: Mapping[str, object], type_of: Callable[[str], str | None]
-) -> dict[str, NDArray[np.uint8]]:
+) -> dict[str, Bytes]:
     if not isinstance(values, Mapping):
         raise UsageError(f"symbols must be a dictionary of arrays by name, not a {type(values).__name__}")
     variables = {demangle(variable.name): variable for variable in program.variables}
@@ -82,9 +82,9 @@ def bind_symbols(
 
 
 def _argument(parameter: Parameter, name: str, value: object) -> Buffer | bytes:
-    may_be_pointer = types.is_pointer(parameter.type) or (parameter.type is None and parameter.size == POINTER_BYTES)
+    may_be_pointer = types.is_pointer(parameter.type) or (parameter.type is None and parameter.size == _POINTER_BYTES)
     if value is None and may_be_pointer:
-        return bytes(POINTER_BYTES)
+        return bytes(_POINTER_BYTES)
     if isinstance(value, np.generic):
         return _by_value(parameter, np.array(value))
     if isinstance(value, int | float):
@@ -94,7 +94,7 @@ def _argument(parameter: Parameter, name: str, value: object) -> Buffer | bytes:
         data = _bytes_of(array)
         _check_elements(parameter.type, array.dtype, "points to")
         return Buffer(name, data)
-    is_scalar = types.scalar(parameter.type) or (parameter.type is None and parameter.size < POINTER_BYTES)
+    is_scalar = types.scalar(parameter.type) or (parameter.type is None and parameter.size < _POINTER_BYTES)
     if array.ndim and is_scalar and array.dtype.names is None:
         raise UsageError("it is a scalar, but was given an array")
     return _by_value(parameter, array)
@@ -123,11 +123,11 @@ def _laid_out(name: str, value: object) -> tuple[list[Buffer | bytes], int]:
         return [_bytes_of(np.array(value)).tobytes()], value.dtype.alignment
     if isinstance(value, int | float):
         raise UsageError(f"the types of its fields are not known: give {value!r} as a NumPy scalar, like np.int32(1)")
-    return [bytes(POINTER_BYTES) if value is None else Buffer(name, _bytes_of(as_array(value)))], POINTER_BYTES
+    return [bytes(_POINTER_BYTES) if value is None else Buffer(name, _bytes_of(as_array(value)))], _POINTER_BYTES
 
 
 def _size(pieces: Sequence[Buffer | bytes]) -> int:
-    return sum(POINTER_BYTES if isinstance(piece, Buffer) else len(piece) for piece in pieces)
+    return sum(_POINTER_BYTES if isinstance(piece, Buffer) else len(piece) for piece in pieces)
 
 
 def _number(parameter: Parameter, value: float) -> bytes:
@@ -150,7 +150,7 @@ def _number(parameter: Parameter, value: float) -> bytes:
 
 def _by_value(parameter: Parameter, array: NDArray[Any]) -> bytes:
     data = _bytes_of(array).tobytes()
-    if types.is_pointer(parameter.type) and (array.dtype.kind not in "iu" or len(data) != POINTER_BYTES):
+    if types.is_pointer(parameter.type) and (array.dtype.kind not in "iu" or len(data) != _POINTER_BYTES):
         raise UsageError(f"it is a pointer, so it needs an array, not a {array.dtype} scalar")
     wanted = types.scalar(parameter.type)
     if wanted is not None and not _same_format(wanted, array.dtype):
@@ -198,7 +198,7 @@ def check_plain(array: NDArray[Any]) -> None:
         raise UsageError("the array is big-endian, and GPUs are little-endian: convert it with .astype()")
 
 
-def _bytes_of(array: NDArray[Any]) -> NDArray[np.uint8]:
+def _bytes_of(array: NDArray[Any]) -> Bytes:
     check_plain(array)
     if not array.flags.c_contiguous:
         if array.flags.f_contiguous:

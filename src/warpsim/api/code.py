@@ -11,14 +11,14 @@ from msgspec.structs import replace
 
 from warpsim.api import declarations
 from warpsim.errors import CompileError, UsageError
+from warpsim.machines.checks import check_runs_kernels
 from warpsim.machines.schema import Machine
 from warpsim.sass.cubin import OLDEST_ARCHITECTURE, Cubin
 from warpsim.sass.names import bare_name, demangle, split_signature
 from warpsim.sass.program import Program
-from warpsim.toolchain.compiler import compile_source
+from warpsim.toolchain.compiler import MOST_REGISTERS, compile_source
 from warpsim.toolchain.source import Source
 
-_MOST_REGISTERS = 255
 _LIKELY_ARCHITECTURES = (90, 100, 120, 75)  # between them they accept every instruction
 _PTX_TARGET = re.compile(r"\.target\s+sm_(\d+)")
 _PTX_ENTRY = re.compile(r"\.entry\s+([\w$]+)")
@@ -70,8 +70,7 @@ class Code(Protocol):
 
 
 def architecture_of(machine: Machine) -> int:
-    if machine.fidelity == "mix-only":
-        raise UsageError(f"{machine.name} does not run CUDA kernels: it is here for `mix` and `gpus` only")
+    check_runs_kernels(machine)
     if machine.fidelity == "projected" or machine.compute_capability is None:
         return OLDEST_ARCHITECTURE
     if machine.compute_capability < OLDEST_ARCHITECTURE:
@@ -122,7 +121,7 @@ class SourceCode:
     def variant(self, entry: Entry, machine: Machine, defines: Mapping[str, object], registers: int | None) -> Program:
         if defines and self._source.is_ptx:
             raise UsageError(f"{self._source.path.name} is PTX, which has no macros")
-        limit = min(machine.limits.registers_per_thread, registers or _MOST_REGISTERS)
+        limit = min(machine.limits.registers_per_thread, registers or MOST_REGISTERS)
         program, _ = _compiled(
             entry, architecture_of(machine), _within_registers(self._source.redefined(defines), limit)
         )
@@ -203,7 +202,7 @@ def _first_to_compile(source: Source, architectures: Sequence[int]) -> tuple[int
 
 def _within_registers(source: Source, limit: int) -> Source:
     caps = {option: int(match[1]) for option in source.options if (match := _REGISTER_CAP.fullmatch(option))}
-    if min(caps.values(), default=_MOST_REGISTERS) <= limit:
+    if min(caps.values(), default=MOST_REGISTERS) <= limit:
         return source
     others = [option for option in source.options if option not in caps]
     return dataclasses.replace(source, options=(*others, f"-maxrregcount={limit}"))

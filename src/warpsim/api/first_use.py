@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from contextlib import AbstractContextManager
 
 from numba.core import event
 
+from warpsim.progress import Progress
+
 
 class _Announcer(event.Listener):  # type: ignore[misc]
-    def __init__(self, progress: Callable[[str, float], None] | None) -> None:
+    def __init__(self, progress: Progress | None) -> None:
         self._progress = progress
 
     def on_start(self, _: object) -> None:
@@ -20,6 +21,6 @@ class _Announcer(event.Listener):  # type: ignore[misc]
         pass
 
 
-def announced(progress: Callable[[str, float], None] | None) -> AbstractContextManager[object]:
+def announced(progress: Progress | None) -> AbstractContextManager[object]:
     listening: AbstractContextManager[object] = event.install_listener("numba:compile", _Announcer(progress))
     return listening

@@ -4,27 +4,25 @@ from __future__ import annotations
 
 import dataclasses
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Literal
 
 from warpsim.api import arguments, read_only
 from warpsim.api.code import Code, Entry
 from warpsim.api.sources import sources_of
 from warpsim.errors import UsageError
-from warpsim.execute.launch import Launch
+from warpsim.execute.launch import Bytes, Launch, Shape
 from warpsim.machines import catalog
 from warpsim.machines.catalog import MachineLike
 from warpsim.machines.occupancy import Occupancy, check_launch
 from warpsim.machines.schema import Machine
+from warpsim.progress import Progress
 from warpsim.report.model import Report, Result, Setup, diagnosed
 from warpsim.sass.program import Program
 
 if TYPE_CHECKING:
     from warpsim.analysis.replay import Carried
-    from warpsim.execute.device import Bytes
 
-Shape = int | Sequence[int]
-Progress = Callable[[str, float], None]  # a stage, and the fraction of it that is done
 Caches = Literal["cold", "warm"]
 
 

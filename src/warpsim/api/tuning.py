@@ -12,15 +12,17 @@ import numpy as np
 from warpsim.analysis.tuning import ranking
 from warpsim.analysis.tuning.arrays import BFLOAT16, Arguments, Contents
 from warpsim.analysis.tuning.formulas import Formula
-from warpsim.analysis.tuning.space import Shape, Space
+from warpsim.analysis.tuning.space import Space
 from warpsim.analysis.tuning.sweep import Sweep
 from warpsim.analysis.tuning.trials import Outcome, Problem, contents_after, simulator_digest
 from warpsim.api import arguments, first_use
-from warpsim.api.kernel import Caches, Kernel, Progress, bound_symbols, check_settings, program_of
+from warpsim.api.kernel import Caches, Kernel, bound_symbols, check_settings, program_of
 from warpsim.api.variants import Built, Refused, build_all, idle_choices
 from warpsim.errors import KernelFault, UnsupportedError, UsageError
+from warpsim.execute.launch import Shape
 from warpsim.machines import catalog
 from warpsim.machines.catalog import MachineLike
+from warpsim.progress import Progress
 from warpsim.report.tuning import TIE, Candidate, Dropped, Tuning, settings_words
 from warpsim.sass.names import demangle
 from warpsim.sass.program import Program

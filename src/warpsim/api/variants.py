@@ -8,12 +8,13 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 
 from warpsim.analysis.tuning.space import Configuration
-from warpsim.api.kernel import Kernel, Progress, program_of, unbound_launch, variant_of
+from warpsim.api.kernel import Kernel, program_of, unbound_launch, variant_of
 from warpsim.errors import UsageError, WarpsimError
-from warpsim.execute.execution import core_count
+from warpsim.execute.cores import core_count
 from warpsim.execute.launch import Launch
 from warpsim.machines.occupancy import Occupancy
 from warpsim.machines.schema import Machine
+from warpsim.progress import Progress
 from warpsim.sass.program import Program
 
 _CAP = "the register cap"

@@ -12,6 +12,7 @@ from typer import Argument, Option
 from warpsim.cli import options
 from warpsim.cli.progress import progress_line
 from warpsim.errors import UsageError
+from warpsim.progress import Progress
 
 if TYPE_CHECKING:
     from warpsim.hardware.benchmark import Card
@@ -76,9 +77,7 @@ def _check_outputs(file: Path, record: Path | None) -> None:
             raise UsageError(f"cannot write {path}: there is no folder {path.parent}")
 
 
-def _measure(
-    index: int, timer: Timer | None, check: Callable[[Card], object], progress: Callable[[str, float], None]
-) -> Recording:
+def _measure(index: int, timer: Timer | None, check: Callable[[Card], object], progress: Progress) -> Recording:
     from warpsim.hardware.device import Device
     from warpsim.hardware.record import record
 

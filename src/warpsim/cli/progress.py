@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
+
+from warpsim.progress import Progress
 
 _SECONDS_BETWEEN_UPDATES = 0.1
 _SECONDS_BETWEEN_LOG_LINES = 10
@@ -13,7 +15,7 @@ _ERASE_LINE = "\r\x1b[K"
 
 
 @contextmanager
-def progress_line() -> Iterator[Callable[[str, float], None]]:
+def progress_line() -> Iterator[Progress]:
     """It never hides the cursor, as Ctrl-C leaves no time to show it again. A log gets a line now and then."""
     on_terminal = sys.stderr.isatty()
     shown_stage, shown_at = "", time.monotonic()

@@ -10,9 +10,10 @@ from typer import Option
 
 from warpsim.cli import options
 from warpsim.errors import UsageError
+from warpsim.progress import Progress
 
 if TYPE_CHECKING:
-    from warpsim.api.kernel import Caches, Kernel, Progress
+    from warpsim.api.kernel import Caches, Kernel
     from warpsim.machines.schema import Machine
     from warpsim.report.model import Report
 

@@ -17,7 +17,7 @@ from warpsim.api.types import DType
 from warpsim.errors import UsageError
 from warpsim.sass.program import Program
 
-MAX_ARRAY_BYTES = 16 << 30
+_MAX_ARRAY_BYTES = 16 << 30
 _NAMED = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
 _SHAPE = re.compile(r"[0-9]{1,18}(?:[x,][0-9]{1,18}){0,7}")
 _DTYPES = ("bool", "float16", "float32", "float64", *(f"{u}int{bits}" for u in ("", "u") for bits in (8, 16, 32, 64)))
@@ -99,8 +99,8 @@ def _value(name: str, text: str, cpp_type: str | None) -> object:
 
 
 def _array(name: str, fill: str, dtype: DType, shape: tuple[int, ...]) -> NDArray[Any]:
-    if math.prod(shape) * dtype.itemsize > MAX_ARRAY_BYTES:
-        raise UsageError(f"the array would be larger than the limit of {MAX_ARRAY_BYTES >> 30} GiB")
+    if math.prod(shape) * dtype.itemsize > _MAX_ARRAY_BYTES:
+        raise UsageError(f"the array would be larger than the limit of {_MAX_ARRAY_BYTES >> 30} GiB")
     generator = np.random.default_rng(zlib.crc32(name.encode(errors="replace")))  # repeatable, yet x differs from y
     return _FILLS[fill](math.prod(shape), dtype, generator).reshape(shape)
 

@@ -8,12 +8,13 @@ from __future__ import annotations
 from warpsim.execute.divergence import set_aside
 from warpsim.execute.effects import Does
 from warpsim.execute.faulting import fault
-from warpsim.execute.ir.flow import break_if, leave, loop, routine, when
+from warpsim.execute.ir.flow import each_distinct, leave, routine, when
 from warpsim.execute.ir.function import current
-from warpsim.execute.ir.lanes import ballot, trailing_zeros
+from warpsim.execute.ir.lanes import ballot
 from warpsim.execute.ir.memory import Variable
 from warpsim.execute.ir.values import S64, U32, U64, Value
-from warpsim.execute.operands import Operands, Setting
+from warpsim.execute.operands import Operands
+from warpsim.execute.setting import Setting
 from warpsim.execute.state import FaultKind, Reason, Warp
 from warpsim.sass.program import INSTRUCTION_BYTES
 
@@ -91,11 +92,8 @@ def branch_indirectly(op: Operands, addresses: Value, lanes: Value) -> None:
 
 @routine
 def scatter(warp: Warp, site: Value, lanes: Value, addresses: Value) -> None:
-    grid, remaining = warp.grid, Variable(lanes)
-    with loop():
-        break_if(remaining.value == 0)
-        address = addresses[trailing_zeros(remaining.value)]
-        together = remaining.value & ballot(addresses == address)
+    grid = warp.grid
+    for address, together in each_distinct(addresses, lanes):
         index = address // INSTRUCTION_BYTES
         is_wild = Variable((address % INSTRUCTION_BYTES != 0) | (index == 0) | (index >= grid.instructions.to(U64)))
         with when(~is_wild.value):
@@ -104,7 +102,6 @@ def scatter(warp: Warp, site: Value, lanes: Value, addresses: Value) -> None:
             fault(warp, FaultKind.WILD_JUMP, site, together, address)
             leave()
         set_aside(warp, together, index.to(U32), U32(Reason.READY), U32(0))
-        remaining.value &= ~together
 
 
 def wait_until(op: Operands, condition: Value) -> None:

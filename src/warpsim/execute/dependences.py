@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from enum import IntEnum
 
-from warpsim.execute.ir.flow import break_if, leave, loop, routine, when
-from warpsim.execute.ir.lanes import ballot, trailing_zeros
+from warpsim.execute.ir.flow import break_if, each_distinct, leave, loop, routine, when
 from warpsim.execute.ir.memory import Array, Field, Inner, Record, Variable
 from warpsim.execute.ir.values import S64, U32, U64, Value, where
 from warpsim.execute.memory.regions import SHARED_WINDOW
@@ -56,11 +55,7 @@ class History(Record):
 
 def _distinct(warp: Warp, lanes: Value, addresses: Value) -> Iterator[tuple[Value, Value, Value]]:
     """Each of the generic addresses once, made unique to the block if it is shared, with its bucket."""
-    remaining = Variable(lanes)
-    with loop():
-        break_if(remaining.value == 0)
-        generic = addresses[trailing_zeros(remaining.value)]
-        remaining.value &= ~ballot(addresses == generic)
+    for generic, _ in each_distinct(addresses, lanes):
         is_shared = generic >> 32 == SHARED_WINDOW
         address = where(is_shared, ~warp.block.index << 24 | generic & 0xFFFFFF, generic)
         yield address, (address >> _GRANULE_BITS) * _GOLDEN_RATIO >> 64 - _KEPT_BITS, is_shared
@@ -105,11 +100,11 @@ def note_poll(warp: Warp, site: Value, lanes: Value, addresses: Value, size: Val
                 wanted.value = where(write.role == Role.REPLACES, 0, wanted.value - (~is_arrival).to(U32))
                 is_other = (write.block != warp.block.index) | (write.warp != warp.index)
                 with when(where(is_arrival, phases.value == 1, is_other)):  # a warp may wait for its own copies
-                    record_wait(warp, position, write.block, write.warp, write.position)
+                    _record_wait(warp, position, write.block, write.warp, write.position)
             number.value = write.earlier
 
 
-def record_wait(warp: Warp, position: Value, block: Value, source_warp: Value, source_position: Value) -> None:
+def _record_wait(warp: Warp, position: Value, block: Value, source_warp: Value, source_position: Value) -> None:
     wait = Wait(extend(warp.worker, warp.waits, Wait.size).name)
     wait.position, wait.source_block = position, block
     wait.source_warp, wait.source_position = source_warp, source_position

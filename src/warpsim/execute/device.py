@@ -9,13 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from warpsim.execute import driver, externals, heap
-from warpsim.execute.launch import Allocation, Buffer, Launch
+from warpsim.execute.launch import Allocation, Buffer, Bytes, Launch
 from warpsim.execute.memory.constant import bank_count
 from warpsim.execute.memory.regions import PAGE_BITS, REGION_BITS, Sharing
+from warpsim.execute.overlap import merge_overlapping
 from warpsim.execute.state import BANK_BYTES, CONSTANT_BANKS, Region
 from warpsim.sass.program import INSTRUCTION_BYTES, Target
-
-Bytes = NDArray[np.uint8]
 
 _ALIGNMENT = 256
 _LARGE = 1 << 20  # cudaMalloc starts anything of this size on a page of its own
@@ -109,19 +108,12 @@ class DeviceMemory:
 
     def _map_buffers(self, buffers: list[Buffer]) -> list[Allocation]:
         """Buffers that overlap on the host share a region. Regions are in the order of the arguments."""
-        hosts = [host_address(buffer.data) for buffer in buffers]
-        spans: list[tuple[int, int, list[int]]] = []
-        for i in sorted(range(len(buffers)), key=hosts.__getitem__):
-            start, end, members = hosts[i], hosts[i] + buffers[i].data.size, [i]
-            if spans and start < spans[-1][1]:
-                start, earlier_end, earlier = spans.pop()
-                end, members = max(end, earlier_end), [*earlier, i]
-            spans.append((start, end, members))
+        hosts = [buffer.host_addresses for buffer in buffers]
         starts: dict[int, int] = {}
-        for start, end, members in sorted(spans, key=lambda span: min(span[2])):
+        for span, members in merge_overlapping(hosts):
             may_write = self._in_place and all(buffers[i].data.flags.writeable for i in members)
-            mapped = self._map(start, end - start, may_write=may_write)
-            starts |= {i: mapped + hosts[i] - start for i in members}
+            mapped = self._map(span.start, len(span), may_write=may_write)
+            starts |= {i: mapped + hosts[i].start - span.start for i in members}
         placed = [Allocation(buffer.name, starts[i], buffer.data) for i, buffer in enumerate(buffers)]
         self.allocations += placed
         return placed
@@ -129,9 +121,7 @@ class DeviceMemory:
     def _open_heap(self, *, may_write: bool) -> NDArray[np.void]:
         if (kept := self._launch.heap_books) is not None:
             return kept if may_write else kept.copy()
-        books = np.zeros(1, heap.Books.dtype)
-        books["start"] = self._allocate("the heap", np.zeros(heap.HEAP_BYTES, np.uint8)).start
-        return books
+        return heap.empty_books(self._allocate("the heap", np.zeros(heap.HEAP_BYTES, np.uint8)).start)
 
     def _bank(self, bank: int) -> Bytes:
         return self.constants[bank * BANK_BYTES : (bank + 1) * BANK_BYTES]

@@ -21,7 +21,7 @@ def groups(warp: Warp) -> Iterator[Group]:
         yield warp.groups.following(total - 1 - age)
 
 
-def move_to(warp: Warp, pc: Value) -> None:
+def _move_to(warp: Warp, pc: Value) -> None:
     """Change where a stopped warp will go on, but not its position."""
     warp.origin += warp.pc.to(S64) - pc.to(S64)
     warp.pc = pc
@@ -46,7 +46,7 @@ def set_aside(warp: Warp, lanes: Value, pc: Value, reason: Value, detail: Value)
 
 
 def _activate(warp: Warp, group: Group, lanes: Value) -> None:
-    move_to(warp, group.pc)
+    _move_to(warp, group.pc)
     warp.active, warp.has_yielded, warp.stint_start = lanes, 0, warp.origin + warp.pc.to(S64)
     group.lanes &= ~lanes
     with when(group.lanes == 0):
@@ -56,7 +56,7 @@ def _activate(warp: Warp, group: Group, lanes: Value) -> None:
             group.following(step).store(group.following(step + 1).load(U32 * 4))
 
 
-def waiting_for(warp: Warp, reason: Reason, detail: Value) -> Value:
+def _waiting_for(warp: Warp, reason: Reason, detail: Value) -> Value:
     lanes = Variable(U32(0))
     for group in groups(warp):
         lanes.value |= where((group.reason == reason) & (group.detail == detail), group.lanes, 0)
@@ -86,13 +86,13 @@ def activate_next(warp: Warp) -> Value:
             # Under recursion the register holds the innermost call's lanes, and only they may go on.
             expected = warp.convergence[detail] & warp.live
             arrived = group.lanes & expected
-            with when((arrived != 0) & (expected & ~waiting_for(warp, Reason.CONVERGENCE, detail) == 0)):
+            with when((arrived != 0) & (expected & ~_waiting_for(warp, Reason.CONVERGENCE, detail) == 0)):
                 warp.convergence[detail] = expected & ~arrived
                 _activate(warp, group, arrived)
                 leave(TRUE)
         with (
             when(reason == Reason.WARP_SYNC),
-            when(detail & warp.live & ~waiting_for(warp, Reason.WARP_SYNC, detail) == 0),
+            when(detail & warp.live & ~_waiting_for(warp, Reason.WARP_SYNC, detail) == 0),
         ):
             for other in groups(warp):
                 with when((other.reason == Reason.WARP_SYNC) & (other.detail == detail)):

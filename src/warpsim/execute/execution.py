@@ -17,6 +17,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from warpsim.errors import WarpsimError
 from warpsim.execute import diagnosis, traces
+from warpsim.execute.cores import core_count
 from warpsim.execute.device import DeviceMemory
 from warpsim.execute.effects import Does
 from warpsim.execute.externals import Message
@@ -25,13 +26,13 @@ from warpsim.execute.launch import Launch
 from warpsim.execute.printing import format_message
 from warpsim.execute.state import Detail
 from warpsim.execute.workers import Counters, Grid, Worker
+from warpsim.progress import Progress
 from warpsim.trace import Trace
 
-__all__ = ["Counters", "Execution", "Progress"]
+__all__ = ["Counters", "Execution"]
 
 S = TypeVar("S")
 T = TypeVar("T")
-Progress = Callable[[str, float], None]
 
 # All in warp instructions.
 _RUNAWAY = 1 << 32  # with no block finishing
@@ -46,21 +47,6 @@ _MOST_LOG_BYTES = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2
 
 class _Cancelled(Exception):
     pass
-
-
-_allotted_cores: int | None = None
-
-
-def core_count() -> int:
-    return _allotted_cores or (
-        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    )
-
-
-def use_cores(count: int | None) -> None:
-    """For a process that shares the machine with its siblings."""
-    global _allotted_cores
-    _allotted_cores = count
 
 
 class Execution:
@@ -108,7 +94,7 @@ class Execution:
         first.assign(range(total))
         budget = _BEFORE_THREADS
         while not first.is_done and (budget == _BEFORE_THREADS or self._cores == 1):
-            self._advance(first, budget, self._print)
+            self._advance(first, budget, sys.stdout.write)
             budget = _BETWEEN_CHECKS
             self._report(progress, total)
         if not first.is_done:
@@ -138,11 +124,9 @@ class Execution:
         if record_limit is not None:
             grid = self._grid.record
             grid["record_limit"] = record_limit
-            if not self.blocks_communicate:
-                grid["abandon_at"], grid["time_slice"] = (
-                    max(record_limit, 1),
-                    min(grid["time_slice"], record_limit // 4 + 1),
-                )
+            if not self.blocks_communicate and Detail.TRAFFIC in detail:
+                grid["abandon_at"] = max(record_limit, 1)
+                grid["time_slice"] = min(grid["time_slice"], record_limit // 4 + 1)  # so that no warp runs far past it
         if self.blocks_communicate:
             return map(digest, self._trace_together(wanted, detail, progress))
         return self._trace_apart(wanted, detail, digest, progress)
@@ -158,7 +142,7 @@ class Execution:
 
         with closing(self._in_order(job, chain([None], range(started, total, size)))) as results:
             for printed, fault in results:
-                self._print(printed)
+                sys.stdout.write(printed)
                 if fault:
                     raise fault
                 self._report(progress, total)
@@ -280,10 +264,6 @@ class Execution:
             format_message(string_at(int(message["format"])) or "", message["arguments"].tobytes(), string_at)
             for message in (messages if self._prints else ())
         )
-
-    @staticmethod
-    def _print(text: str) -> None:
-        sys.stdout.write(text)
 
     def _report(self, progress: Progress | None, total: int) -> None:
         if progress:

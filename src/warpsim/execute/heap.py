@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import numpy as np
+from numpy.typing import NDArray
+
 from warpsim.execute.faulting import fault
 from warpsim.execute.ir.flow import each_lane, leave, routine, when
 from warpsim.execute.ir.lanes import lane_index, leading_zeros, maximum
@@ -22,6 +25,13 @@ class Books(Record):
     first_free = Array(33)  # a unit plus one, or 0 for none
     next_free = Array(_UNITS)
     classes = Array(_UNITS, U8)  # of the piece in use that starts at each unit, or 0
+
+
+def empty_books(start: int) -> NDArray[np.void]:
+    """Of a heap at this device address."""
+    books = np.zeros(1, Books.dtype)
+    books["start"] = start
+    return books
 
 
 @routine

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -11,7 +11,9 @@ from numpy.typing import NDArray
 
 from warpsim.sass.program import Program
 
+Bytes = NDArray[np.uint8]
 Dim3 = tuple[int, int, int]
+Shape = int | Sequence[int]  # as users give a Dim3
 
 
 @dataclass(frozen=True)
@@ -19,14 +21,18 @@ class Buffer:
     """Host memory that a pointer argument stands for."""
 
     name: str
-    data: NDArray[np.uint8]  # flat and contiguous; a view, so that overlapping arrays overlap on the device
+    data: Bytes  # flat and contiguous; a view, so that overlapping arrays overlap on the device
+
+    @property
+    def host_addresses(self) -> range:
+        return range(self.data.ctypes.data, self.data.ctypes.data + self.data.size)
 
 
 @dataclass(frozen=True)
 class Allocation:
     name: str
     start: int  # a device address
-    data: NDArray[np.uint8]
+    data: Bytes
 
     @property
     def addresses(self) -> range:
@@ -42,7 +48,7 @@ class Launch:
     shared_bytes: int  # dynamic
     sm_count: int  # for %smid and %nsmid
     resident_blocks: int  # on the whole GPU at once
-    symbols: Mapping[str, NDArray[np.uint8]] = field(default_factory=dict)
+    symbols: Mapping[str, Bytes] = field(default_factory=dict)
     # Memory that already has its addresses, so that any pointer may lead to it. Each has a region to itself.
     resident: tuple[Allocation, ...] = ()
     variables: Mapping[str, Allocation] = field(default_factory=dict)  # `__device__` variables within that memory

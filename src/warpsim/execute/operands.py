@@ -7,20 +7,17 @@ as a scalar, so a meaning serves both datapaths. Whatever a meaning leaves unrea
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from enum import Enum
-from functools import cached_property
 from typing import NoReturn, TypeVar, overload
 
 from warpsim.errors import UnsupportedError
 from warpsim.execute.ir.flow import FALSE, TRUE
-from warpsim.execute.ir.lanes import ballot, minimum, trailing_zeros
+from warpsim.execute.ir.lanes import ballot, first_of
 from warpsim.execute.ir.memory import Pointer, scratch
-from warpsim.execute.ir.values import BOOL, F32, F64, LANES, S32, S64, U32, U64, Type, Value
+from warpsim.execute.ir.values import BOOL, F32, F64, LANES, S32, U32, U64, Type, Value
 from warpsim.execute.memory.constant import read_constant
 from warpsim.execute.registers import Registers
-from warpsim.execute.spins import Spin
-from warpsim.execute.state import Landmark
+from warpsim.execute.setting import Setting
 from warpsim.sass.program import (
     TRUE_PREDICATE,
     ZERO_REGISTER,
@@ -30,7 +27,6 @@ from warpsim.sass.program import (
     Instruction,
     Name,
     Operand,
-    Program,
     Register,
     Target,
 )
@@ -38,48 +34,9 @@ from warpsim.sass.program import (
 T = TypeVar("T")
 E = TypeVar("E", bound=Enum)
 
-_PHASE_TEST_REACH = 16  # instructions
 _PREDICATES = (File.PREDICATE, File.UNIFORM_PREDICATE)
 _SCALARS = (File.UNIFORM, File.UNIFORM_PREDICATE, File.CONVERGENCE)
 _COUNTS = {File.REGISTER: ZERO_REGISTER, File.UNIFORM: ZERO_REGISTER, File.CONVERGENCE: 16}
-
-
-@dataclass(frozen=True)
-class Setting:
-    """Everything that a kernel's compiled code depends on."""
-
-    program: Program
-    check: bool
-    externals: frozenset[str]  # the driver's functions that it calls
-    spins: tuple[Spin, ...] = ()
-    landmarks: Mapping[int, Landmark] = field(default_factory=dict)
-
-    @cached_property
-    def shared_polls(self) -> frozenset[int]:
-        """The loads from shared memory that spin, and their twins: the compiler often peels off a loop's first pass."""
-        code = self.program.instructions
-        flags = {code[i].operands[-1] for spin in self.spins for i in spin.polls if code[i].opcode == "LDS"}
-        twins = {i for i, load in enumerate(code) if load.opcode == "LDS" and load.operands[-1] in flags}
-        return frozenset(twins | _phase_tests(code))
-
-    @cached_property
-    def swaps(self) -> bool:
-        return any({"CAS", "CAST"} & set(instruction.modifiers) for instruction in self.program.instructions)
-
-
-def _phase_tests(code: Sequence[Instruction]) -> set[int]:
-    """Ampere polls an mbarrier by loading its high word and testing bit 31, in loops that may count and sleep."""
-    if not any(each.opcode == "ARRIVES" or (each.opcode == "ATOMS" and "ARRIVE" in each.modifiers) for each in code):
-        return set()
-    return {
-        i
-        for i, load in enumerate(code)
-        if load.opcode == "LDS"
-        for test in code[i + 1 : i + _PHASE_TEST_REACH]
-        if test.opcode == "LOP3"
-        and any(isinstance(x, Register) and Register(x.file, x.index) == load.operands[0] for x in test.operands[2:])
-        and any(isinstance(x, Immediate) and x.value == 1 << 31 for x in test.operands)
-    }
 
 
 def is_fixed(operand: Operand) -> bool:
@@ -152,6 +109,20 @@ class Operands:
         self._suffixes_read.add(i % len(self))
         return getattr(self[i], "suffixes", ())
 
+    def is_negated(self, i: int) -> bool:
+        return getattr(self[i], "negated", False)
+
+    def is_inverted(self, i: int) -> bool:
+        return getattr(self[i], "inverted", False)
+
+    def is_absolute(self, i: int) -> bool:
+        return getattr(self[i], "absolute", False)
+
+    def ignore_all(self) -> None:
+        """For an instruction that changes no result, whatever its operands."""
+        for i in range(len(self)):
+            self.suffixes(i)
+
     def immediate(self, i: int) -> int:
         operand = self[i]
         return int(operand.value) if isinstance(operand, Immediate) else self.refuse()
@@ -180,20 +151,15 @@ class Operands:
     def u64(self, i: int) -> Value:
         return self.read(i, U64)
 
-    def s64(self, i: int) -> Value:
-        return self.read(i, S64)
-
     def f64(self, i: int) -> Value:
         return self.read(i, F64)
 
     def read(self, i: int, type: Type) -> Value:
         """A 32-bit or 64-bit source, after its `|x|`, `-x` and `~x`."""
-        operand, value = self[i], self.raw(i, type)
-        if isinstance(operand, Register | Constant):
-            value = abs(value) if operand.absolute else value
-            value = -value if operand.negated else value
-            value = ~value if operand.inverted else value
-        return value
+        value = self.raw(i, type)
+        value = abs(value) if self.is_absolute(i) else value
+        value = -value if self.is_negated(i) else value
+        return ~value if self.is_inverted(i) else value
 
     def raw(self, i: int, type: Type = U32) -> Value:
         """A 32-bit or 64-bit source, for a meaning that applies `|x|`, `-x` and `~x` in its own way."""
@@ -275,7 +241,7 @@ class Operands:
             guard = self.guard
             if register.file in _SCALARS:
                 if value.type.lanes > 1:
-                    value = value[minimum(trailing_zeros(self.lanes), LANES - 1)]
+                    value = first_of(value, self.lanes)
                 if guard is not None and guard.type.lanes > 1:
                     guard = self.lanes != 0
             self.registers.write((register.file, register.index), value, guard)

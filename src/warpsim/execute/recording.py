@@ -74,7 +74,7 @@ def record_run(warp: Warp, first: Value, position: Value, count: Value, lanes: V
 
 
 @routine
-def record_access(warp: Warp, site: Value, lanes: Value, kind: Value, low: Value, high: Value, offset: Value) -> None:
+def _record_access(warp: Warp, site: Value, lanes: Value, kind: Value, low: Value, high: Value, offset: Value) -> None:
     """`kind` is bytes << 16 | space << 8. Lane i's address is high[i] << 32 | low[i], plus the offset."""
     position = (warp.origin + site.to(S64)).view(U64)
     with when((lanes == 0) | (position >= warp.grid.record_limit)):
@@ -108,7 +108,7 @@ def record(
     warp: Warp, site: Value, lanes: Value, space: Space, size: int, low: Value, high: Value, offset: Value
 ) -> None:
     with when(is_recorded(warp, space), rare=True):
-        record_access(warp, site, lanes, U32(size << 16 | space << 8), low.spread(LANES), high.spread(LANES), offset)
+        _record_access(warp, site, lanes, U32(size << 16 | space << 8), low.spread(LANES), high.spread(LANES), offset)
 
 
 @routine

@@ -17,8 +17,9 @@ from warpsim.execute.externals import ADDRESSES, called_externals
 from warpsim.execute.faulting import fault
 from warpsim.execute.ir.flow import leave
 from warpsim.execute.ir.function import Function, writing
-from warpsim.execute.operands import Operands, Setting
+from warpsim.execute.operands import Operands
 from warpsim.execute.registers import Registers
+from warpsim.execute.setting import Setting
 from warpsim.execute.spins import Spin, find_spins
 from warpsim.execute.state import FaultKind, Landmark, Warp
 from warpsim.sass.program import INSTRUCTION_BYTES, File, Instruction, Program, Target

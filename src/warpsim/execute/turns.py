@@ -25,8 +25,10 @@ def _landmark(warp: Warp) -> Value:
 def take_turn(warp: Warp) -> None:
     """Run a warp until it waits, exits or has had its slice of time."""
     worker, grid = warp.worker, warp.grid
-    is_detailed = warp.block.detail == Detail.EVERYTHING
     turn_start = position_of(warp)
+    is_recording = turn_start < grid.record_limit
+    is_detailed = is_recording & (warp.block.detail == Detail.EVERYTHING)
+    warp.recorded_spaces = where(is_recording, warp.recorded_spaces, 0)
     warp.slice_end = turn_start + grid.time_slice
     worker.mark.lanes = 0
     with when(warp.group_count != 0):

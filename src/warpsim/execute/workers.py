@@ -21,7 +21,7 @@ from warpsim.execute.kernels import Kernel
 from warpsim.execute.launch import Dim3, Launch
 from warpsim.execute.races import shadow_bytes
 
-NO_LIMIT = 1 << 62
+_NO_LIMIT = 1 << 62
 _SLICE = 1024  # instructions of a warp's turn
 _SLICE_WHEN_COMMUNICATING = 512
 
@@ -102,7 +102,7 @@ class Grid:
             "undefined_registers": host_address(kernel.undefined_offsets),
             "undefined_count": kernel.undefined_offsets.size,
             "time_slice": _SLICE_WHEN_COMMUNICATING if communicates else _SLICE,
-            "record_limit": NO_LIMIT,
+            "record_limit": _NO_LIMIT,
             "is_checking": check,
             "checked_start": own.start,
             "checked_end": own.stop,

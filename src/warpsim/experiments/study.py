@@ -15,6 +15,7 @@ from warpsim.api.module import Module, load
 from warpsim.errors import UnsupportedError
 from warpsim.machines.catalog import gpu
 from warpsim.machines.schema import Machine
+from warpsim.progress import Progress
 
 Row = dict[str, Any]
 KERNELS = Path(__file__).with_name("questions.cu")
@@ -56,7 +57,7 @@ def conduct(
     experiment: Experiment,
     gpus: Sequence[str] = (),
     find: Callable[[str], Machine] = gpu,
-    progress: Callable[[str, float], None] | None = None,
+    progress: Progress | None = None,
 ) -> Findings:
     """On `gpus`, or else on each study's own. `find` turns a name into its machine."""
     tables = []

@@ -10,13 +10,13 @@ from typing import Any
 
 import numpy as np
 from numpy.lib.array_utils import byte_bounds
-from numpy.typing import NDArray
 
 from warpsim.api.arguments import as_array, check_plain
 from warpsim.errors import UsageError
 from warpsim.execute.device import host_address, packed_offset
-from warpsim.execute.launch import Allocation
+from warpsim.execute.launch import Allocation, Bytes
 from warpsim.execute.memory.regions import REGION_BITS
+from warpsim.execute.overlap import merge_overlapping
 
 _WIDEST_ACCESS = 16  # frameworks compile for the alignment that they see on the host, so the device must keep it
 
@@ -60,7 +60,9 @@ def on_device(arguments: Sequence[Argument]) -> Iterator[tuple[tuple[bytes, ...]
     addresses: dict[int, int] = {}
     copies = []
     end = 0
-    for reach, pointers in _overlapping([argument for argument in arguments if isinstance(argument, Pointer)]):
+    given = [argument for argument in arguments if isinstance(argument, Pointer)]
+    for reach, members in merge_overlapping([pointer.reach for pointer in given]):
+        pointers = [given[index] for index in members]
         offset = packed_offset(end, len(reach)) + reach.start % _WIDEST_ACCESS
         start, end = (len(resident) + 1 << REGION_BITS) + offset, offset + len(reach)
         name, data = pointers[0].name, _memory_at(reach)
@@ -77,19 +79,7 @@ def on_device(arguments: Sequence[Argument]) -> Iterator[tuple[tuple[bytes, ...]
             raise UsageError(f"the kernel writes to {name}, but that array is read-only")
 
 
-def _overlapping(pointers: list[Pointer]) -> list[tuple[range, list[Pointer]]]:
-    """In the order of the arguments, so that a launch's time does not depend on where the host put its arrays."""
-    groups: list[tuple[range, list[int]]] = []
-    for place in sorted(range(len(pointers)), key=lambda place: pointers[place].reach.start):
-        reach, places = pointers[place].reach, [place]
-        if groups and reach.start < groups[-1][0].stop:
-            earlier, others = groups.pop()
-            reach, places = range(earlier.start, max(earlier.stop, reach.stop)), sorted([*others, place])
-        groups.append((reach, places))
-    return [(reach, [pointers[place] for place in places]) for reach, places in sorted(groups, key=lambda g: g[1])]
-
-
-def _memory_at(reach: range) -> NDArray[np.uint8]:
+def _memory_at(reach: range) -> Bytes:
     if not reach:
         return np.zeros(0, np.uint8)
     return np.frombuffer(memoryview((ctypes.c_char * len(reach)).from_address(reach.start)), np.uint8)

@@ -8,14 +8,11 @@ import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from typing import Literal
-
-import numpy as np
-from numpy.typing import NDArray
 
 from warpsim.api.code import architecture_of
-from warpsim.api.kernel import Shape, check_settings, report_of, unbound_launch
+from warpsim.api.kernel import Caches, check_settings, report_of, unbound_launch
 from warpsim.errors import UnsupportedError
+from warpsim.execute.launch import Bytes, Shape
 from warpsim.hosts.arrays import Argument, on_device
 from warpsim.hosts.imports import once_imported
 from warpsim.machines import catalog
@@ -35,7 +32,7 @@ class Device:
     profile: bool
     check: bool
     exact: bool
-    caches: Literal["cold", "warm"]
+    caches: Caches
     max_instructions: int | None
     reports: list[Report] = dataclasses.field(default_factory=list)
 
@@ -50,7 +47,7 @@ def device(
     profile: bool = True,
     check: bool = False,
     exact: bool = False,
-    caches: Literal["cold", "warm"] = "cold",
+    caches: Caches = "cold",
     max_instructions: int | None = None,
 ) -> Iterator[Device]:
     """Within the block, Triton's and Numba's launches run on this GPU. `profile=False` skips their reports."""
@@ -87,7 +84,7 @@ class Launcher:
         block: Shape,
         arguments: Sequence[Argument],
         shared_bytes: int,
-        symbols: Mapping[str, NDArray[np.uint8]] | None = None,
+        symbols: Mapping[str, Bytes] | None = None,
     ) -> None:
         from warpsim.execute.execution import Execution  # loads LLVM
 

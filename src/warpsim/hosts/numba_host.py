@@ -18,12 +18,11 @@ from numba.cuda import dispatcher as dispatching
 from numba.cuda import types
 from numba.cuda.args import ArgHint
 from numba.cuda.cudadrv import devices
-from numpy.typing import NDArray
 
 from warpsim.api.arguments import as_array
 from warpsim.api.code import architecture_of
-from warpsim.api.kernel import Shape
 from warpsim.errors import UnsupportedError
+from warpsim.execute.launch import Bytes, Shape
 from warpsim.hosts import numba_arrays
 from warpsim.hosts.arrays import Argument, Pointer
 from warpsim.hosts.device import Launcher
@@ -31,8 +30,8 @@ from warpsim.machines.occupancy import most_threads, occupancy
 from warpsim.machines.schema import Machine
 from warpsim.sass.cubin import Cubin
 from warpsim.sass.program import Program
+from warpsim.toolchain.compiler import MOST_REGISTERS
 
-_MOST_REGISTERS = 255
 _ERROR_CODE = "__errcode__"
 
 # Numba's own table of a kernel's versions does not tell GPUs apart.
@@ -125,7 +124,7 @@ def _kernel_for(dispatcher: Any, values: Sequence[object], machine: Machine) -> 
     key = (kinds, architecture_of(machine), registers := machine.limits.registers_per_thread)
     if key not in versions:
         options = dispatcher.targetoptions | {"lineinfo": not dispatcher.targetoptions.get("debug")}
-        if registers < (options.get("max_registers") or _MOST_REGISTERS):
+        if registers < (options.get("max_registers") or MOST_REGISTERS):
             options["max_registers"] = registers
         kernel = dispatching._Kernel(dispatcher.py_func, kinds, **options)
         program = Cubin(bytes(kernel.library.get_cubin().code))[kernel.entry_name]
@@ -157,7 +156,7 @@ def _flattened(name: str, kind: Any, value: Any) -> Iterator[Argument]:
         raise UnsupportedError(f"argument {name} has Numba's type {kind}, which warpsim cannot pass to a kernel")
 
 
-def _raise_exception(kernel: Any, code: NDArray[np.uint8]) -> None:
+def _raise_exception(kernel: Any, code: Bytes) -> None:
     """A kernel with `debug=True` leaves the number of the exception that it raised."""
     if number := int(code.view(np.int32)[0]):
         exception, arguments, _ = kernel.call_helper.get_exception(number)

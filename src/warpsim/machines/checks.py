@@ -26,6 +26,11 @@ def checked(table: Table, origin: str) -> Machine:
     return machine
 
 
+def check_runs_kernels(machine: Machine) -> None:
+    if machine.fidelity == "mix-only":
+        raise UsageError(f"{machine.name} does not run CUDA kernels: it is here for `mix` and `gpus` only")
+
+
 def whole_number(name: str, value: object, least: int = 0) -> int:
     if not isinstance(value, numbers.Integral) or int(value) < least:
         raise UsageError(f"{name} must be a whole number, {least} or more, not {value!r}")

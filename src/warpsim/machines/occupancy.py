@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from warpsim.errors import UsageError
 from warpsim.machines import catalog
-from warpsim.machines.checks import whole_number
+from warpsim.machines.checks import check_runs_kernels, whole_number
 from warpsim.machines.schema import Limits, Machine
 
 Limiter = Literal["warps", "blocks", "registers", "shared_memory", "barriers"]
@@ -17,7 +17,7 @@ KB = 1024
 REGISTERS_ARE_A_GUESS = (
     "On a projected machine the register count is the Turing compiler's: a guess for that card, as is its occupancy."
 )
-ARGUMENT_HEADER_BYTES = 16  # the launch's dimensions, stored before arguments that live in shared memory
+_ARGUMENT_HEADER_BYTES = 16  # the launch's dimensions, stored before arguments that live in shared memory
 
 
 class Occupancy(Struct, frozen=True, kw_only=True):
@@ -73,8 +73,7 @@ def check_launch(
     argument_bytes: int = 0,
 ) -> Occupancy:
     """The occupancy of a launch, or a UsageError with the limit that it breaks."""
-    if machine.fidelity == "mix-only":
-        raise UsageError(f"{machine.name} does not run CUDA kernels: it is here for `mix` and `gpus` only")
+    check_runs_kernels(machine)
     shared_bytes += shared_for_arguments(machine, argument_bytes)
     fit = occupancy(
         machine, threads=math.prod(block), registers=registers, shared_bytes=shared_bytes, barriers=barriers
@@ -91,7 +90,7 @@ def check_launch(
 
 
 def shared_for_arguments(machine: Machine, argument_bytes: int) -> int:
-    return ARGUMENT_HEADER_BYTES + argument_bytes if machine.limits.shared_holds_arguments else 0
+    return _ARGUMENT_HEADER_BYTES + argument_bytes if machine.limits.shared_holds_arguments else 0
 
 
 def shared_bytes_per_block(sm: Limits) -> int:

@@ -8,7 +8,7 @@ import msgspec
 
 from warpsim.errors import UsageError
 
-VERSION = 1
+_VERSION = 1
 
 T = TypeVar("T")
 
@@ -20,7 +20,7 @@ class _Header(msgspec.Struct):
 
 def to_json(kind: str, fields: object) -> str:
     """`fields` is a dict, a Struct or a dataclass."""
-    document = {"kind": kind, "version": VERSION, **msgspec.to_builtins(fields, enc_hook=_plain_number)}
+    document = {"kind": kind, "version": _VERSION, **msgspec.to_builtins(fields, enc_hook=_plain_number)}
     return msgspec.json.format(msgspec.json.encode(document)).decode()
 
 
@@ -30,8 +30,8 @@ def from_json(kind: str, data: bytes, layout: type[T], origin: str) -> T:
         header = msgspec.json.decode(text, type=_Header)
         if header.kind != kind:
             raise UsageError(f"{origin} holds a {header.kind!r}, not a {kind}")
-        if header.version != VERSION:
-            raise UsageError(f"{origin} has version {header.version}; this warpsim reads version {VERSION}")
+        if header.version != _VERSION:
+            raise UsageError(f"{origin} has version {header.version}; this warpsim reads version {_VERSION}")
         return msgspec.json.decode(text, type=layout)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise UsageError(f"{origin} is not a warpsim {kind}: {error}") from None

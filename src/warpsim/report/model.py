@@ -109,7 +109,7 @@ class Report(Struct, kw_only=True, dict=True):
         """One page that needs no other file and no network."""
         from warpsim.report.html.page import page  # loads Jinja
 
-        return page(self, diagnosis_of(self))
+        return page(self, _diagnosis_of(self))
 
     def _repr_html_(self) -> str:
         from warpsim.report.html.page import framed
@@ -144,13 +144,13 @@ def diagnosed(report: Report, diagnosis: Diagnosis) -> Report:
     return report
 
 
-def diagnosis_of(report: Report) -> Diagnosis | None:
+def _diagnosis_of(report: Report) -> Diagnosis | None:
     """A report that was loaded has none."""
     return vars(report).get("_source")
 
 
 def require_diagnosis(report: Report) -> Diagnosis:
-    if (diagnosis := diagnosis_of(report)) is None:
+    if (diagnosis := _diagnosis_of(report)) is None:
         raise UsageError("this report no longer has its simulation: profile the kernel again")
     return diagnosis
 

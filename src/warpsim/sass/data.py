@@ -9,8 +9,8 @@ from warpsim.sass.code import Code
 from warpsim.sass.elf import Elf
 from warpsim.sass.program import Relocation, Variable
 
-MAX_BANK_BYTES = 1 << 16
-MAX_VARIABLE_BYTES = 1 << 36
+_MAX_BANK_BYTES = 1 << 16
+_MAX_VARIABLE_BYTES = 1 << 36
 _GLOBAL_SECTIONS = (".nv.global", ".nv.global.init")
 _BANK_SECTION = re.compile(r"\.nv\.constant(\d\d?)(?:\.(.+))?")
 
@@ -19,7 +19,7 @@ def bank_sections(elf: Elf, kernel: str) -> dict[str, int]:
     """The sections that fill this kernel's constant banks: the module's, and its own."""
     matches = (_BANK_SECTION.fullmatch(name) for name in elf.sections)
     banks = {match[0]: int(match[1]) for match in matches if match and match[2] in (None, kernel)}
-    if any(elf.size(section) > MAX_BANK_BYTES for section in banks):
+    if any(elf.size(section) > _MAX_BANK_BYTES for section in banks):
         raise ValueError("a constant bank is larger than 64 KiB")
     return banks
 
@@ -29,7 +29,7 @@ def variables(elf: Elf, banks: dict[str, int]) -> Iterator[Variable]:
         if symbol.kind != "STT_OBJECT" or symbol.section not in (*banks, *_GLOBAL_SECTIONS):
             continue
         end = symbol.value + symbol.size
-        if end > min(elf.size(symbol.section), MAX_VARIABLE_BYTES):
+        if end > min(elf.size(symbol.section), _MAX_VARIABLE_BYTES):
             raise ValueError(f"{symbol.name} does not fit in its section")
         if symbol.section in _GLOBAL_SECTIONS:
             yield Variable(symbol.name, symbol.size, None, initial=elf.contents(symbol.section)[symbol.value : end])

@@ -13,8 +13,8 @@ from warpsim.errors import UsageError
 from warpsim.toolchain import packages
 
 DISASSEMBLER = "nvidia-cuda-nvdisasm"
-EXTRACTOR = "nvidia-cuda-cuobjdump"
-TIME_LIMIT_SECONDS = 120
+_EXTRACTOR = "nvidia-cuda-cuobjdump"
+_TIME_LIMIT_SECONDS = 120
 _INPUT = "input"
 _ELF_MAGIC, _FATBIN_MAGIC, _ARCHIVE_MAGIC = b"\x7fELF", b"\x50\xed\x55\xba", b"!<arch>\n"
 _MACHINE_FIELD, _CUDA_MACHINE = slice(18, 20), b"\xbe\x00"
@@ -31,7 +31,7 @@ def is_cubin(data: bytes) -> bool:
 def embedded_code(data: bytes) -> tuple[list[bytes], list[str]]:
     """The cubins and the PTX inside a fatbin, an object file, an executable or a library."""
     with _folder_with(data) as folder:
-        _run_tool(EXTRACTOR, "cuobjdump", ["--extract-elf", "all", "--extract-ptx", "all", _INPUT], folder)
+        _run_tool(_EXTRACTOR, "cuobjdump", ["--extract-elf", "all", "--extract-ptx", "all", _INPUT], folder)
         cubins, texts = (
             [file.read_bytes() for file in sorted(Path(folder).glob(kind))] for kind in ("*.cubin", "*.ptx")
         )
@@ -64,9 +64,9 @@ def _folder_with(data: bytes) -> Iterator[str]:
 def _run_tool(package: str, tool: str, arguments: list[str], folder: str) -> bytes:
     command = [str(packages.cuda_home(package) / "bin" / tool), *arguments]
     try:
-        done = subprocess.run(command, cwd=folder, capture_output=True, timeout=TIME_LIMIT_SECONDS, check=False)
+        done = subprocess.run(command, cwd=folder, capture_output=True, timeout=_TIME_LIMIT_SECONDS, check=False)
     except subprocess.TimeoutExpired:
-        raise UsageError(f"{tool} did not finish reading the file in {TIME_LIMIT_SECONDS} s") from None
+        raise UsageError(f"{tool} did not finish reading the file in {_TIME_LIMIT_SECONDS} s") from None
     if done.returncode:
         reason = done.stderr.decode(errors="replace").strip() or f"exit status {done.returncode}"
         raise UsageError(f"{tool} cannot read the file: {reason}")

@@ -11,12 +11,18 @@ from warpsim import cache
 from warpsim.toolchain import headers, packages
 from warpsim.toolchain.source import Source
 
+MOST_REGISTERS = 255  # of a thread, unless the compiler is given a lower cap
 _FIRST_WITH_OWN_FEATURES = 90  # sm_90a and later have instructions that only that chip runs
 
 
 class Compiled(msgspec.Struct, frozen=True):
     cubin: bytes
     symbols: list[str]  # one for each name expression
+
+
+def target_name(architecture: int) -> str:
+    """What follows `sm_` and `compute_`."""
+    return f"{architecture}{'a' if architecture >= _FIRST_WITH_OWN_FEATURES else ''}"
 
 
 def compile_cubin(
@@ -31,7 +37,7 @@ def compile_cubin(
 
 
 def compile_source(source: Source, architecture: int, expressions: Sequence[str] = ()) -> Compiled:
-    target = f"sm_{architecture}{'a' if architecture >= _FIRST_WITH_OWN_FEATURES else ''}"
+    target = f"sm_{target_name(architecture)}"
     fingerprint = source.fingerprint()
     if fingerprint is None:
         return _compile(source, target, expressions)

@@ -11,10 +11,9 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from warpsim.execute.device import host_address
-from warpsim.execute.launch import Buffer, Launch
+from warpsim.execute.launch import Buffer, Bytes, Launch
+from warpsim.execute.overlap import merge_overlapping
 
-Bytes = NDArray[np.uint8]
 Contents = dict[str, Bytes]  # of arrays, by name
 BFLOAT16 = "bfloat16"  # NumPy has no such type
 _BFLOAT16_EPSILON = 2**-7
@@ -39,22 +38,16 @@ class Arguments(Struct, frozen=True):
 
     @classmethod
     def of(cls, values: Sequence[Buffer | bytes], symbols: Mapping[str, Bytes]) -> Arguments:
-        buffers = {index: value for index, value in enumerate(values) if isinstance(value, Buffer)}
-        bounds: list[range] = []
+        buffers = [value for value in values if isinstance(value, Buffer)]
+        spans: list[Bytes] = []
         places = {}
-        for index in sorted(buffers, key=lambda index: host_address(buffers[index].data)):
-            start, size = host_address(buffers[index].data), buffers[index].data.size
-            if not bounds or start >= bounds[-1].stop:
-                bounds.append(range(start, start))
-            bounds[-1] = range(bounds[-1].start, max(bounds[-1].stop, start + size))
-            places[index] = _Place(buffers[index].name, len(bounds) - 1, start - bounds[-1].start, size)
-        # Numbered in the order of the arguments, as where the host keeps them must not change a cache key.
-        order = list(dict.fromkeys(places[index].span for index in buffers))
-        places = {i: _Place(p.name, order.index(p.span), p.start, p.size) for i, p in places.items()}
-        spans = [np.empty(len(bounds[span]), np.uint8) for span in order]
-        for index, place in places.items():
-            place.within(spans)[:] = buffers[index].data
-        packed = [value if isinstance(value, bytes) else places[index] for index, value in enumerate(values)]
+        for span, members in merge_overlapping([buffer.host_addresses for buffer in buffers]):
+            spans.append(np.empty(len(span), np.uint8))
+            for buffer in (buffers[index] for index in members):
+                start = buffer.host_addresses.start - span.start
+                places[id(buffer)] = place = _Place(buffer.name, len(spans) - 1, start, buffer.data.size)
+                place.within(spans)[:] = buffer.data
+        packed = [value if isinstance(value, bytes) else places[id(value)] for value in values]
         return cls(spans, packed, {name: data.copy() for name, data in symbols.items()})
 
     def copy(self) -> Arguments:

@@ -11,10 +11,10 @@ from typing import Any
 
 from warpsim.analysis.tuning.formulas import Formula, Names, evaluate
 from warpsim.errors import UsageError
+from warpsim.execute.launch import Shape
 
-Shape = int | Sequence[int]
 Macro = int | float | str | None
-MOST_COMBINATIONS = 1_000_000
+_MOST_COMBINATIONS = 1_000_000
 _REGISTER_CAPS = range(16, 256)  # the compiler accepts no fewer
 _BLOCK_NAMES = ("block_x", "block_y", "block_z", "threads")
 _THREADS = (256, 32, 64, 128, 512, 1024)
@@ -65,8 +65,8 @@ class Space:
             [None] if self.registers is None else [_register_cap(cap) for cap in _choices("registers", self.registers)]
         )
         constraints = _listed(self.where)
-        if (count := math.prod(map(len, (*macros.values(), blocks, caps)))) > MOST_COMBINATIONS:
-            raise UsageError(f"that makes {count:,} combinations, and the limit is {MOST_COMBINATIONS:,}")
+        if (count := math.prod(map(len, (*macros.values(), blocks, caps)))) > _MOST_COMBINATIONS:
+            raise UsageError(f"that makes {count:,} combinations, and the limit is {_MOST_COMBINATIONS:,}")
         for *values, formula in itertools.product(*macros.values(), blocks):
             defines: dict[str, Any] = dict(zip(macros, values, strict=True))
             block = _extents(evaluate(formula, defines))

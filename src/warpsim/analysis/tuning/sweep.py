@@ -6,7 +6,7 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, as_completed
 from contextlib import ExitStack, closing, contextmanager
 
@@ -15,37 +15,32 @@ import msgspec
 from warpsim import cache
 from warpsim.analysis.tuning.trials import Outcome, Problem, Trial, attempt
 from warpsim.errors import UsageError
-from warpsim.execute.execution import core_count, use_cores
+from warpsim.execute.cores import core_count, use_cores
+from warpsim.progress import Progress
 
-FORMAT = 1
-WORKER_DIED = "a worker died, perhaps for lack of memory. What was finished is kept, so the same sweep will resume"
+_WORKER_DIED = "a worker died, perhaps for lack of memory. What was finished is kept, so the same sweep will resume"
 _SECONDS_BETWEEN_LOOKS = 0.5
-
-
-class _Stored(msgspec.Struct):
-    format: int
-    outcome: Outcome
 
 
 class Sweep(ExitStack):
     """Without an executor it starts local processes when it first needs them, and stops them on exit."""
 
-    def __init__(self, problem: Problem, executor: Executor | None, progress: Callable[[str, float], None]) -> None:
+    def __init__(self, problem: Problem, executor: Executor | None, progress: Progress) -> None:
         super().__init__()
         self._problem, self._executor, self._progress = problem, executor, progress
         self._digest = problem.digest()
         self._has_timed = False
 
     def outcomes(self, trials: Sequence[Trial], stage: str) -> list[Outcome]:
-        """Trials that come to the same machine code and launch are done once."""
-        keys = [cache.key("trial", FORMAT, self._digest, trial.digest()) for trial in trials]
-        known = {key: msgspec.json.decode(data, type=_Stored).outcome for key in keys if (data := cache.get(key))}
+        """Trials that come to the same machine code and launch are done once, by each version of warpsim."""
+        keys = [cache.key("trial", self._digest, trial.digest()) for trial in trials]
+        known = {key: msgspec.json.decode(data, type=Outcome) for key in keys if (data := cache.get(key))}
         missing = {key: trial for key, trial in zip(keys, trials, strict=True) if key not in known}
         total = len(known) + len(missing)
         self._progress(stage, len(known) / total)
         with closing(self._attempts(missing)) as attempts:
             for key, outcome in attempts:
-                cache.put(key, msgspec.json.encode(_Stored(FORMAT, outcome)))
+                cache.put(key, msgspec.json.encode(outcome))
                 known[key] = outcome
                 self._progress(stage, len(known) / total)
         return [known[key] for key in keys]
@@ -69,7 +64,7 @@ class Sweep(ExitStack):
             for future in as_completed(futures):
                 yield futures[future], future.result()
         except BrokenExecutor:
-            raise UsageError(WORKER_DIED) from None
+            raise UsageError(_WORKER_DIED) from None
         finally:
             for future in futures:
                 future.cancel()

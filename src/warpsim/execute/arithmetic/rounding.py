@@ -9,9 +9,10 @@ import numpy as np
 
 from warpsim.execute.ir.flow import routine
 from warpsim.execute.ir.memory import perform
-from warpsim.execute.ir.values import F32, U32, Type, Value, intrinsic, where
+from warpsim.execute.ir.values import F32, F64, U32, U64, Type, Value, intrinsic, where
 
 FLOAT_NAN = 0x7FFFFFFF
+_QUIET, _INVALID = 1 << 51, 0xFFF8 << 48  # of a double's NaN
 SMALLEST_NORMAL = float(np.finfo(np.float32).smallest_normal)
 
 
@@ -82,6 +83,15 @@ def is_finite(value: Value) -> Value:
 def canonical(value: Value) -> Value:
     """Single precision has one NaN, whatever went in."""
     return where(is_nan(value), U32(FLOAT_NAN).view(F32), value)
+
+
+@routine
+def choose_nan(result: Value, *sources: Value) -> Value:
+    """Unlike in single precision, the first NaN among the sources comes through, made quiet."""
+    nan = U64(_INVALID)
+    for source in reversed(sources):
+        nan = where(is_nan(source), source.view(U64) | _QUIET, nan)
+    return where(is_nan(result), nan.view(F64), result)
 
 
 def signed_zero(value: Value) -> Value:

@@ -11,6 +11,7 @@ from warpsim.execute import control, mbarriers
 from warpsim.execute.definition import Trait, instruction
 from warpsim.execute.dependences import Role
 from warpsim.execute.effects import Does
+from warpsim.execute.instructions.collective import peers
 from warpsim.execute.instructions.memory import HINTS, ORDERINGS
 from warpsim.execute.ir.flow import count, routine, when
 from warpsim.execute.ir.lanes import ALL_LANES, ballot, in_mask, lane_index, split
@@ -131,8 +132,7 @@ def _copy_rows(
 @instruction("LDGDEPBAR", "UTMACMDFLUSH")
 @instruction("UBLKPF", modifiers=("L2",))
 def commit_or_prefetch(op: Operands) -> None:
-    for i in range(len(op)):
-        op.suffixes(i)
+    op.ignore_all()
 
 
 def _update(op: Operands, addresses: Value, arrivals: Value, bytes: Value, lanes: Value) -> Value:
@@ -178,15 +178,7 @@ def _arrive(op: Operands) -> None:
     arrivals = amount if counts[1] == "R" else U32(int(counts[1]))
     bytes = {"0": U32(0), "1": U32(-1), "R": -amount, "X": amount}[counts[3]]
     _, token = split(_update(op, addresses, arrivals, bytes, op.lanes))
-    op.write_words(0, [_peers(addresses, op.lanes) if op.has("TMASK") else U32(0), token])
-
-
-@routine
-def _peers(addresses: Value, lanes: Value) -> Value:
-    masks = scratch(4 * LANES)
-    for lane in count(LANES):
-        (masks + 4 * lane).store(ballot(addresses == addresses[lane]) & lanes)
-    return masks.load(U32 * LANES)
+    op.write_words(0, [peers(addresses) & op.lanes if op.has("TMASK") else U32(0), token])
 
 
 def _check_phase(op: Operands) -> None:

@@ -11,7 +11,7 @@ from warpsim.execute.definition import instruction
 from warpsim.execute.effects import Does
 from warpsim.execute.faulting import fault
 from warpsim.execute.instructions.asynchronous import arrive_on_ampere
-from warpsim.execute.instructions.memory import HINTS, ORDERINGS
+from warpsim.execute.instructions.memory import HINTS, ORDERINGS, SPACES
 from warpsim.execute.ir.flow import each_lane, routine, when
 from warpsim.execute.ir.lanes import ballot, deinterleave, interleave, maximum, minimum
 from warpsim.execute.ir.memory import Variable, scratch
@@ -48,7 +48,6 @@ _UPDATES: dict[str, Callable[[Value, Value], Value]] = {
     "EXCH": lambda old, data: data,
 }
 _COMPARING = ("CAS", "CAST")  # the second gives whether it stored, where the first gives the old value
-_SPACES = {"": GENERIC, "G": Space.GLOBAL, "S": Space.SHARED}
 
 
 class _Operation(NamedTuple):
@@ -80,7 +79,7 @@ def atomic(op: Operands) -> None:
         return op.write(0, arrive_on_ampere(op))
     opcode = op.instruction.opcode
     is_reduction = opcode.startswith("RED")
-    space = _SPACES[opcode.removeprefix("RED").removeprefix("ATOM")]
+    space = SPACES[opcode.removeprefix("RED").removeprefix("ATOM")]
     place = 0 if is_reduction else 1 if space is Space.SHARED else 2
     name = "ADD" if op.has("POPC") else op.choice({name: name for name in (*_UPDATES, *_COMPARING)})
     operation = _Operation(name, op.choice(_TYPES, U32), op.has("FTZ"))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from warpsim.execute.arithmetic.formats import limits
 from warpsim.execute.definition import instruction
 from warpsim.execute.ir.flow import count, routine
-from warpsim.execute.ir.lanes import ballot, in_mask, lane_index, minimum, permute, reduce, trailing_zeros
+from warpsim.execute.ir.lanes import ballot, first_of, in_mask, lane_index, permute, reduce, trailing_zeros
 from warpsim.execute.ir.memory import Variable
 from warpsim.execute.ir.values import LANES, S32, U32, U64, Value, where
 from warpsim.execute.operands import Operands, is_fixed
@@ -40,12 +40,8 @@ def vote(op: Operands) -> None:
         op.write(0, votes)
 
 
-def _first(value: Value, lanes: Value) -> Value:
-    return value[minimum(trailing_zeros(lanes), _LAST_LANE)]
-
-
 @routine
-def _peers(value: Value) -> Value:
+def peers(value: Value) -> Value:
     """For each lane, the mask of those with its value."""
     masks = Variable(U32(0).spread())
     for lane in count(LANES):
@@ -58,9 +54,9 @@ def match(op: Operands) -> None:
     lanes, value = op.lanes, op.read(-1, U64 if op.has("U64") else U32)
     record_value(op.warp, U32(op.index), lanes, value.to(U32).spread(), U32(0))  # its time depends on the values
     if op.has("ANY"):
-        op.write(0, _peers(value.spread()) & lanes)
+        op.write(0, peers(value.spread()) & lanes)
         return
-    agree = ballot(value != _first(value, lanes)) & lanes == 0
+    agree = ballot(value != first_of(value, lanes)) & lanes == 0
     op.write(-2, where(agree, lanes, 0))
     if op.is_predicate(0):
         op.write(0, agree)
@@ -95,5 +91,5 @@ def to_uniform(op: Operands) -> None:
     value = op.u32(-1)
     op.write(-2, value)
     if op.is_predicate(0) and not is_fixed(op[0]):
-        differs = value != _first(value, op.lanes)
+        differs = value != first_of(value, op.lanes)
         op.write(0, differs | op.predicate(0) if op.has("OR") else differs)

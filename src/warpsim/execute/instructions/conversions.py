@@ -36,8 +36,8 @@ def _part(op: Operands, i: int) -> Value:
 
 def with_sign(op: Operands, i: int, value: Value) -> Value:
     """Apply an operand's `|x|` and `-x` to a number made from its raw bits."""
-    value = abs(value) if getattr(op[i], "absolute", False) else value
-    return -value if getattr(op[i], "negated", False) else value
+    value = abs(value) if op.is_absolute(i) else value
+    return -value if op.is_negated(i) else value
 
 
 def number(op: Operands, i: int, format: Format) -> Value:

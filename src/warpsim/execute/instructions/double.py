@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 from warpsim.execute.arithmetic.comparison import COMBINATIONS, FLOAT_TESTS, combined, set_predicates
-from warpsim.execute.arithmetic.rounding import Arithmetic, Rounding, calculate, is_nan
+from warpsim.execute.arithmetic.rounding import Arithmetic, Rounding, calculate, choose_nan, is_nan
 from warpsim.execute.definition import instruction
-from warpsim.execute.ir.flow import routine, when
+from warpsim.execute.ir.flow import when
 from warpsim.execute.ir.lanes import ballot
 from warpsim.execute.ir.memory import Variable
-from warpsim.execute.ir.values import F64, S64, U64, Value, where
+from warpsim.execute.ir.values import F64, S64, Value
 from warpsim.execute.operands import Operands
-
-_QUIET = 1 << 51
-_INVALID = 0xFFF8 << 48
 
 
 def _calculate(op: Operands, arithmetic: Arithmetic, nan_order: tuple[int, ...]) -> Value:
@@ -22,15 +19,6 @@ def _calculate(op: Operands, arithmetic: Arithmetic, nan_order: tuple[int, ...])
     with when(ballot(is_nan(value)) & op.active != 0, rare=True):
         result.value = choose_nan(value, *sources)
     return result.value
-
-
-@routine
-def choose_nan(result: Value, *sources: Value) -> Value:
-    """Unlike in single precision, the first NaN among the sources comes through, made quiet."""
-    nan = U64(_INVALID)
-    for source in reversed(sources):
-        nan = where(is_nan(source), source.view(U64) | _QUIET, nan)
-    return where(is_nan(result), nan.view(F64), result)
 
 
 @instruction("DADD", modifiers=[Rounding])

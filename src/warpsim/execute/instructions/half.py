@@ -60,8 +60,8 @@ def _words(op: Operands) -> list[Value]:
             words.append(U32(_immediate_bits(op, i) << 16 | _immediate_bits(op, next(places, len(op)))))
             continue
         word = _swizzled(op, i)
-        word = word & ~_SIGNS if getattr(op[i], "absolute", False) else word
-        words.append(word ^ _SIGNS if getattr(op[i], "negated", False) else word)
+        word = word & ~_SIGNS if op.is_absolute(i) else word
+        words.append(word ^ _SIGNS if op.is_negated(i) else word)
     return words
 
 
@@ -93,7 +93,7 @@ def _calculate(opcode: str, format: Format, modifiers: tuple[str, ...], *words: 
 
 def _loads_constant(op: Operands) -> bool:
     """-0 * 0 + c is the compiler's way to load a constant through this pipe."""
-    return is_fixed(op[1]) and getattr(op[1], "negated", False) and op[2] == _ZERO and isinstance(op[3], Immediate)
+    return is_fixed(op[1]) and op.is_negated(1) and op[2] == _ZERO and isinstance(op[3], Immediate)
 
 
 @instruction("HADD2", "HMUL2", "HFMA2", modifiers=_ARITHMETIC)

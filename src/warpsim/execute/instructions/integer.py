@@ -31,12 +31,12 @@ def _add(op: Operands, terms: Sequence[Term], start: Value | None = None) -> Val
     addends = [] if start is None else [start]
     carries_in = [op.predicate(i) for i in range(first, len(op)) if op.is_predicate(i)]
     for value, i in terms:
-        if getattr(op[i], "negated", False) and carries_out:  # the 1 of ~x + 1 can carry
+        if op.is_negated(i) and carries_out:  # the 1 of ~x + 1 can carry
             addends.append(~value)
             carries_in.append(TRUE)
-        elif getattr(op[i], "negated", False):
+        elif op.is_negated(i):
             addends.append(-value)
-        elif getattr(op[i], "inverted", False):
+        elif op.is_inverted(i):
             addends.append(~value)
         elif value.name != "0":
             addends.append(value)

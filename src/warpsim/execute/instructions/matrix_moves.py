@@ -16,7 +16,7 @@ from warpsim.execute.state import Warp
 from warpsim.execute.tensor.fragments import QUAD, load_registers, transposed
 from warpsim.trace import Space
 
-TRANSPOSES = {"M88": False, "MT88": True}
+_TRANSPOSES = {"M88": False, "MT88": True}
 COUNTS = {"2": 2, "4": 4}
 
 
@@ -26,11 +26,11 @@ def _rows(op: Operands, i: int, matrices: int) -> tuple[Warp, Value, Value, Valu
     return op.warp, U32(op.index), lanes, address_of(op, i, Space.SHARED).low.spread()
 
 
-@instruction("LDSM", modifiers=("16", TRANSPOSES, COUNTS))
+@instruction("LDSM", modifiers=("16", _TRANSPOSES, COUNTS))
 def load_matrices(op: Operands) -> None:
     matrices = op.choice(COUNTS, 1)
     rows = _rows(op, 1, matrices)
-    _load(op.setting.check, matrices, op.choice(TRANSPOSES), op.in_memory(0, matrices, written=True), *rows)
+    _load(op.setting.check, matrices, op.choice(_TRANSPOSES), op.in_memory(0, matrices, written=True), *rows)
 
 
 @routine
@@ -45,11 +45,11 @@ def _load(
     registers.store(concatenate([transposed(matrix) if turns else matrix for matrix in loaded]))
 
 
-@instruction("STSM", modifiers=("16", TRANSPOSES, COUNTS))
+@instruction("STSM", modifiers=("16", _TRANSPOSES, COUNTS))
 def store_matrices(op: Operands) -> None:
     matrices = op.choice(COUNTS, 1)
     op.effects.does |= Does.CHANGE
-    _store(op.setting.check, matrices, op.choice(TRANSPOSES), op.in_memory(1, matrices), *_rows(op, 0, matrices))
+    _store(op.setting.check, matrices, op.choice(_TRANSPOSES), op.in_memory(1, matrices), *_rows(op, 0, matrices))
 
 
 @routine

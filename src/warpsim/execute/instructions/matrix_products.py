@@ -14,7 +14,7 @@ from warpsim.execute.tensor.fragments import sum_registers
 from warpsim.execute.tensor.product import Form, multiply, multiply_doubles
 
 SHAPES = {f"{rows}8{depth}": (rows, depth) for rows in (8, 16) for depth in (4, 8, 16, 32, 64, 128, 256)}
-DOUBLE_SHAPES = {"884": (8, 4), "8x8x4": (8, 4), "16x8x4": (16, 4), "16x8x8": (16, 8), "16x8x16": (16, 16)}
+_DOUBLE_SHAPES = {"884": (8, 4), "8x8x4": (8, 4), "16x8x4": (16, 4), "16x8x8": (16, 8), "16x8x16": (16, 16)}
 SUMS = {"F16": F16, "F32": F32}
 FLOATS = {name: Element[name] for name in ("BF16", "TF32", "E4M3", "E5M2")}
 INTEGERS = {name: Element[name] for name in ("S8", "U8", "S4", "U4")}
@@ -49,9 +49,9 @@ def matrix_multiply_add(op: Operands) -> None:
     )
 
 
-@instruction("DMMA", modifiers=(DOUBLE_SHAPES,))
+@instruction("DMMA", modifiers=(_DOUBLE_SHAPES,))
 def matrix_multiply_add_doubles(op: Operands) -> None:
-    rows, depth = op.choice(DOUBLE_SHAPES)
+    rows, depth = op.choice(_DOUBLE_SHAPES)
     a, b = op.in_memory(1, 2 * rows * depth // LANES), op.in_memory(2, depth // 2)
     c, d = op.in_memory(3, sum_registers(rows, F64)), op.in_memory(0, sum_registers(rows, F64), written=True)
     multiply_doubles(rows, depth, d, a, b, c, op.lanes)

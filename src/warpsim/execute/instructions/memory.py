@@ -13,13 +13,13 @@ from warpsim.execute.operands import Operands
 from warpsim.sass.program import Address, Constant
 from warpsim.trace import Space
 
-WIDTHS = {"U8": U8, "S8": S8, "U16": U16, "S16": S16, "32": U32, "64": U64, "128": U128, "256": Type("u", 256)}
-SCOPES = ("CTA", "SM", "VC", "GPU", "SYS")
+_WIDTHS = {"U8": U8, "S8": S8, "U16": U16, "S16": S16, "32": U32, "64": U64, "128": U128, "256": Type("u", 256)}
+_SCOPES = ("CTA", "SM", "VC", "GPU", "SYS")
 # Memory here is sequentially consistent, so orderings and hints to the caches change no result.
-ORDERINGS = ("E", "STRONG", "WEAK", "MMIO", "CONSTANT", "PRIVATE", *SCOPES)
+ORDERINGS = ("E", "STRONG", "WEAK", "MMIO", "CONSTANT", "PRIVATE", *_SCOPES)
 HINTS = ("EF", "EN", "EL", "EU", "LU", "NA", "U", "LTC64B", "LTC128B", "LTC256B", "ENL2", "EFL2", "ELL2")
 
-_SPACES = {"": GENERIC, "G": Space.GLOBAL, "S": Space.SHARED, "L": Space.LOCAL}
+SPACES = {"": GENERIC, "G": Space.GLOBAL, "S": Space.SHARED, "L": Space.LOCAL}
 
 
 def _extended(words: list[Value], width: Type) -> list[Value]:
@@ -35,9 +35,9 @@ def _data_operands(op: Operands, width: Type, first: int) -> list[tuple[int, int
     return [(first + 1, 4), (first, 4)] if width.bits == 256 else [(first, word_count(width.size))]
 
 
-@instruction("LD", "LDG", "LDS", "LDL", modifiers=(WIDTHS, ORDERINGS, HINTS))
+@instruction("LD", "LDG", "LDS", "LDL", modifiers=(_WIDTHS, ORDERINGS, HINTS))
 def load_memory(op: Operands) -> None:
-    space, width = _SPACES[op.instruction.opcode[2:]], op.choice(WIDTHS, U32)
+    space, width = SPACES[op.instruction.opcode[2:]], op.choice(_WIDTHS, U32)
     place = next((i for i, operand in enumerate(op.instruction.operands) if isinstance(operand, Address)), 1)
     lanes = op.lanes & ballot(op.predicate(-1)) if op.is_predicate(-1) else op.lanes
     if op.has("STRONG", "MMIO") or space is Space.SHARED:
@@ -50,18 +50,18 @@ def load_memory(op: Operands) -> None:
         del words[:count]
 
 
-@instruction("ST", "STG", "STS", "STL", modifiers=(WIDTHS, ORDERINGS, HINTS))
+@instruction("ST", "STG", "STS", "STL", modifiers=(_WIDTHS, ORDERINGS, HINTS))
 def store_memory(op: Operands) -> None:
-    space, width = _SPACES[op.instruction.opcode[2:]], op.choice(WIDTHS, U32)
+    space, width = SPACES[op.instruction.opcode[2:]], op.choice(_WIDTHS, U32)
     words = [word for i, count in _data_operands(op, width, 1) for word in op.words(i, count)]
     if _is_seen_by_other_blocks(op):
         op.effects.does |= Does.ROUND_TRIP
     store(op, space, address_of(op, 0, space), width.size, words)
 
 
-@instruction("LDC", "ULDC", "LDCU", modifiers=(WIDTHS,))
+@instruction("LDC", "ULDC", "LDCU", modifiers=(_WIDTHS,))
 def load_constant(op: Operands) -> None:
-    width, source = op.choice(WIDTHS, U32), op[1]
+    width, source = op.choice(_WIDTHS, U32), op[1]
     if not isinstance(source, Constant):
         op.refuse()
     op.write_words(0, _extended(op.constant(source, width.size), width))
@@ -76,12 +76,11 @@ def query_space(op: Operands) -> Value:
     return is_in(space, address_of(op, 2, GENERIC))
 
 
-@instruction("MEMBAR", "ERRBAR", "CGAERRBAR", modifiers=("SC", "ALL", SCOPES))
+@instruction("MEMBAR", "ERRBAR", "CGAERRBAR", modifiers=("SC", "ALL", _SCOPES))
 @instruction("FENCE", modifiers=("VIEW", "ASYNC", "S", "G", "T"))
 @instruction("CCTL", "CCTLL", modifiers=("E", "IVALL", "IV", "WB", "WBALL", "PF1", "PF2", "RML2", "DML2"))
 @instruction("DEPBAR", modifiers=("LE",))
 @instruction("NOP", "PMTRIG", "ACQBULK", "PREEXIT")
 def only_take_time(op: Operands) -> None:
     """Every access is complete when its instruction is, and launches never overlap."""
-    for i in range(len(op)):
-        op.suffixes(i)
+    op.ignore_all()

@@ -17,7 +17,7 @@ def _elements(op: Operands, i: int) -> Value:
     if type.bits == 32:
         return op.read(i, type)
     elements = op.raw(i).spread().view(type)
-    return -elements if getattr(op[i], "negated", False) else elements
+    return -elements if op.is_negated(i) else elements
 
 
 def _word(op: Operands, elements: Value) -> Value:
@@ -29,9 +29,9 @@ def add(op: Operands) -> Value:
     a = _elements(op, 1)
     if not op.has("ISAT"):
         return _word(op, a + _elements(op, 2))
-    if getattr(op[1], "negated", False):
+    if op.is_negated(1):
         return _saturated(op, "sub", _elements(op, 2), -a)
-    if getattr(op[2], "negated", False):
+    if op.is_negated(2):
         return _saturated(op, "sub", a, -_elements(op, 2))
     return _saturated(op, "add", a, _elements(op, 2))
 

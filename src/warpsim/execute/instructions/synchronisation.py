@@ -9,9 +9,8 @@ from warpsim.execute.definition import Trait, instruction
 from warpsim.execute.divergence import set_aside
 from warpsim.execute.effects import Does
 from warpsim.execute.faulting import fault
-from warpsim.execute.ir.flow import FALSE, TRUE, break_if, leave, loop, routine, when
-from warpsim.execute.ir.lanes import ALL_LANES, ballot, count_ones, in_mask, minimum, trailing_zeros
-from warpsim.execute.ir.memory import Variable
+from warpsim.execute.ir.flow import FALSE, TRUE, each_distinct, leave, routine, when
+from warpsim.execute.ir.lanes import ALL_LANES, ballot, count_ones, first_of, in_mask
 from warpsim.execute.ir.values import LANES, U32, U64, Value, where
 from warpsim.execute.operands import Operands
 from warpsim.execute.recording import record_value
@@ -35,10 +34,6 @@ def _is_convergence_register(op: Operands, i: int) -> bool:
 def _convergence_register(op: Operands, i: int) -> int:
     operand = op[i]
     return operand.index if isinstance(operand, Register) and _is_convergence_register(op, i) else op.refuse()
-
-
-def _first_lane(op: Operands, value: Value) -> Value:
-    return value[minimum(trailing_zeros(op.lanes), LANES - 1)]
 
 
 @instruction("BSSY", modifiers=_CONVERGENCE_HINTS)
@@ -69,7 +64,7 @@ def move_convergence_register(op: Operands) -> Value | None:
     registers, is_performed = op.warp.convergence, op.lanes != 0
     if _is_convergence_register(op, 0):
         target = _convergence_register(op, 0)
-        registers[target] = where(is_performed, _first_lane(op, op.u32(1)), registers[target])
+        registers[target] = where(is_performed, first_of(op.u32(1), op.lanes), registers[target])
         return None
     source = _convergence_register(op, 1)
     lanes = registers[source]
@@ -93,13 +88,8 @@ def synchronise_lanes(op: Operands) -> None:
 
 @routine
 def _wait_by_mask(warp: Warp, pc: Value, lanes: Value, masks: Value, reason: Value) -> None:
-    remaining = Variable(lanes)
-    with loop():
-        break_if(remaining.value == 0)
-        mask = masks[trailing_zeros(remaining.value)]
-        together = remaining.value & ballot(masks == mask)
+    for mask, together in each_distinct(masks, lanes):
         set_aside(warp, together, pc, reason, mask)
-        remaining.value &= ~together
 
 
 @instruction("ENDCOLLECTIVE", traits=Trait.CONTROL)
@@ -117,8 +107,8 @@ def end_collective(op: Operands) -> None:
 def barrier(op: Operands) -> None:
     """`BAR barrier, threads, vote`. One register may hold both numbers, with the threads in its high half."""
     numbers = [i for i in range(len(op)) if not op.is_predicate(i)]
-    identity = _first_lane(op, op.u32(0)) & (BARRIERS - 1)
-    threads = _first_lane(op, op.u32(1)) if len(numbers) > 1 else U32(0)
+    identity = first_of(op.u32(0), op.lanes) & (BARRIERS - 1)
+    threads = first_of(op.u32(1), op.lanes) if len(numbers) > 1 else U32(0)
     if len(numbers) > 1 and not isinstance(op[0], Immediate) and not isinstance(op[1], Immediate):
         threads >>= 16
     threads &= 0xFFF

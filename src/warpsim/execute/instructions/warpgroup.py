@@ -97,8 +97,7 @@ def _multiply(
 
 @instruction("WARPGROUP", modifiers=("ARRIVE", "DEPBAR", "LE"))
 def order_products(op: Operands) -> None:
-    for i in range(len(op)):
-        op.suffixes(i)
+    op.ignore_all()
 
 
 @instruction("USETMAXREG", modifiers=("TRY_ALLOC", "DEALLOC", "CTAPOOL"))

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any, ParamSpec, TypeVar
 
 from warpsim.execute.ir.function import Function, current, writing
-from warpsim.execute.ir.lanes import trailing_zeros
+from warpsim.execute.ir.lanes import ballot, trailing_zeros
 from warpsim.execute.ir.memory import Pointer, Variable, perform
 from warpsim.execute.ir.values import BOOL, U32, Type, Value, call
 
@@ -67,6 +67,18 @@ def each_lane(mask: Value) -> Iterator[Value]:
         break_if(now == 0)
         yield trailing_zeros(now)
         remaining.value = now & (now - 1)
+
+
+def each_distinct(values: Value, mask: Value) -> Iterator[tuple[Value, Value]]:
+    """A loop over the values that a mask's lanes hold, each with the mask of those that hold it."""
+    remaining = Variable(mask)
+    with loop():
+        now = remaining.value
+        break_if(now == 0)
+        value = values[trailing_zeros(now)]
+        together = now & ballot(values == value)
+        remaining.value = now & ~together
+        yield value, together
 
 
 def leave(result: Value | None = None) -> None:

@@ -48,6 +48,11 @@ def ballot(condition: Value) -> Value:
     return where(condition, ALL_LANES, 0) if condition.type.lanes == 1 else condition.view(U32)
 
 
+def first_of(value: Value, lanes: Value) -> Value:
+    """The value in the lowest lane of a mask; any lane's if the mask is empty."""
+    return value[minimum(trailing_zeros(lanes), LANES - 1)]
+
+
 def in_mask(mask: Value) -> Value:
     """For each lane, whether a mask has it."""
     return mask.view(BOOL)

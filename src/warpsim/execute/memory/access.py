@@ -81,7 +81,7 @@ def within(space: Space, generic: Address) -> Address:
     return generic if space is Space.GLOBAL else Address.narrow(generic.low + generic.offset.to(U32))
 
 
-def each_space(lanes: Value, generic: Address) -> Iterator[tuple[Space, Value, tuple[Value, ...]]]:
+def _each_space(lanes: Value, generic: Address) -> Iterator[tuple[Space, Value, tuple[Value, ...]]]:
     """The spaces that a generic access reaches, each with its lanes and its address as a routine's arguments."""
     for space in Space.GLOBAL, Space.SHARED, Space.LOCAL:
         reaching = lanes & ballot(is_in(space, generic))
@@ -92,7 +92,7 @@ def each_space(lanes: Value, generic: Address) -> Iterator[tuple[Space, Value, t
 @routine
 def _load_generic(size: int, warp: Warp, site: Value, lanes: Value, *generic: Value) -> Value:
     results = [Variable((U32 * LANES)(0)) for _ in range(word_count(size))]
-    for space, reaching, address in each_space(lanes, Address(*generic)):
+    for space, reaching, address in _each_space(lanes, Address(*generic)):
         words = unpack(routines.load(space, size, warp, site, reaching, *address))
         for result, word in zip(results, words, strict=True):
             result.value = where(in_mask(reaching), word, result.value)
@@ -101,5 +101,5 @@ def _load_generic(size: int, warp: Warp, site: Value, lanes: Value, *generic: Va
 
 @routine
 def _store_generic(size: int, warp: Warp, site: Value, lanes: Value, data: Value, *generic: Value) -> None:
-    for space, reaching, address in each_space(lanes, Address(*generic)):
+    for space, reaching, address in _each_space(lanes, Address(*generic)):
         routines.store(space, size, warp, site, reaching, data, *address)

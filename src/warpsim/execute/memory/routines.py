@@ -33,7 +33,7 @@ def passed(space: Space, address: Address) -> tuple[Value, ...]:
     return (address.low.spread(),)
 
 
-def access_of(
+def _access_of(
     warp: Warp, site: Value, lanes: Value, space: Space, size: int, address: Sequence[Value], is_write: bool
 ) -> Access:
     """Take up the arguments that `passed` made."""
@@ -45,7 +45,7 @@ def begin(
     warp: Warp, site: Value, lanes: Value, space: Space, size: int, address: Sequence[Value], is_write: bool
 ) -> Access:
     """Likewise, and trace the access."""
-    access = access_of(warp, site, lanes, space, size, address, is_write)
+    access = _access_of(warp, site, lanes, space, size, address, is_write)
     record(warp, site, lanes, space, size, *access.address)
     return access
 
@@ -65,16 +65,16 @@ def _load_traced(space: Space, size: int, warp: Warp, site: Value, lanes: Value,
 
 
 def _load(space: Space, size: int, warp: Warp, site: Value, lanes: Value, *address: Value) -> Value:
-    access = access_of(warp, site, lanes, space, size, address, is_write=False)
+    access = _access_of(warp, site, lanes, space, size, address, is_write=False)
     for words, sectors in shortcuts.reads(access):
         _count(access, sectors)
         leave(pack(words))
-    return load_anywhere(space, size, warp, site, lanes, *address)
+    return _load_anywhere(space, size, warp, site, lanes, *address)
 
 
 @routine
-def load_anywhere(space: Space, size: int, warp: Warp, site: Value, lanes: Value, *address: Value) -> Value:
-    access = access_of(warp, site, lanes, space, size, address, is_write=False)
+def _load_anywhere(space: Space, size: int, warp: Warp, site: Value, lanes: Value, *address: Value) -> Value:
+    access = _access_of(warp, site, lanes, space, size, address, is_write=False)
     results = [Variable((U32 * LANES)(0)) for _ in range(transfer.word_count(size))]
     for piece in pieces(access):
         for result, word in zip(results, transfer.read(piece, size), strict=True):
@@ -99,18 +99,18 @@ def _store_traced(space: Space, size: int, warp: Warp, site: Value, lanes: Value
 
 
 def _store(space: Space, size: int, warp: Warp, site: Value, lanes: Value, data: Value, *address: Value) -> None:
-    access = access_of(warp, site, lanes, space, size, address, is_write=True)
+    access = _access_of(warp, site, lanes, space, size, address, is_write=True)
     for sectors in shortcuts.writes(access, unpack(data)):
         _count(access, sectors)
         leave()
-    store_anywhere(space, size, warp, site, lanes, data, *address)
+    _store_anywhere(space, size, warp, site, lanes, data, *address)
 
 
 @routine
-def store_anywhere(
+def _store_anywhere(
     space: Space, size: int, warp: Warp, site: Value, lanes: Value, data: Value, *address: Value
 ) -> None:
-    access = access_of(warp, site, lanes, space, size, address, is_write=True)
+    access = _access_of(warp, site, lanes, space, size, address, is_write=True)
     for piece in pieces(access):
         transfer.write(piece, size, unpack(data))
         count_traffic(access, piece)

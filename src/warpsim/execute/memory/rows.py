@@ -16,7 +16,7 @@ from warpsim.trace import Space
 ROW_BYTES = 16
 
 
-def check_rows(access: Access, written: Pointer | None = None) -> None:
+def _check_rows(access: Access, written: Pointer | None = None) -> None:
     """The race check, which comes before the access."""
     words = [U32(0)] if written is None else deinterleave(written.load(U32 * (8 * access.size)), access.size // 4)
     kind = races.Kind.READ if written is None else races.Kind.WRITE
@@ -26,7 +26,7 @@ def check_rows(access: Access, written: Pointer | None = None) -> None:
 def read_rows(access: Access, checks: bool) -> Value:
     """From shared memory, lane after lane. Lanes that take no part get anything."""
     if checks:
-        check_rows(access)
+        _check_rows(access)
     row = U32 * (access.size // 4)
     rows = Variable((U32 * (LANES * row.lanes))(0))
     for piece in pieces(access):
@@ -36,7 +36,7 @@ def read_rows(access: Access, checks: bool) -> Value:
 
 def write_rows(access: Access, rows: Pointer, checks: bool) -> None:
     if checks and access.space is Space.SHARED:
-        check_rows(access, rows)
+        _check_rows(access, rows)
     for piece in pieces(access):
         for lane, place in _places(piece):
             place.copy_from(rows + lane * access.size, access.size)

@@ -7,7 +7,7 @@ from enum import Enum
 from warpsim.execute.ir.lanes import maximum
 from warpsim.execute.ir.values import F16, F32, S16, S32, U16, Value, where
 
-NO_EXPONENT = -1000  # of zero: so low that no product with it is the largest
+_NO_EXPONENT = -1000  # of zero: so low that no product with it is the largest
 TAME_EXPONENT = 32  # products of numbers within this range, and their alignment, are exact in FP32
 
 
@@ -63,7 +63,7 @@ def exponents(words: Value, element: Element) -> tuple[list[Value], Value]:
     found, extremes = [], []
     for magnitude in (half & 0x7FFF for half in halves):
         exponent = maximum((magnitude >> fraction_bits).view(S16), 1) - bias
-        found.append(where(magnitude == 0, NO_EXPONENT, exponent))
+        found.append(where(magnitude == 0, _NO_EXPONENT, exponent))
         if element.exponent_bits == 8:
             extremes.append((magnitude != 0) & (abs(exponent) > TAME_EXPONENT))
         else:

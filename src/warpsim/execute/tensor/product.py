@@ -7,8 +7,7 @@ from functools import reduce
 from operator import add, and_, or_, xor
 from typing import NamedTuple
 
-from warpsim.execute.arithmetic.rounding import is_nan
-from warpsim.execute.instructions.double import choose_nan
+from warpsim.execute.arithmetic.rounding import choose_nan, is_nan
 from warpsim.execute.ir.flow import count, leave, routine, when
 from warpsim.execute.ir.lanes import concatenate, count_ones, maximum
 from warpsim.execute.ir.memory import Pointer, Variable, scratch

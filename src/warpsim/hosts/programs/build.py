@@ -18,12 +18,11 @@ from warpsim.errors import CompileError, UnsupportedError, UsageError
 from warpsim.files import read_input
 from warpsim.machines.schema import Machine
 from warpsim.toolchain import headers, packages
+from warpsim.toolchain.compiler import MOST_REGISTERS, target_name
 from warpsim.toolchain.source import Source
 
 _NVCC = "nvidia-cuda-nvcc"
 _OWN_HEADERS = Path(__file__).parent / "include"
-_FIRST_WITH_OWN_FEATURES = 90
-_MOST_REGISTERS = 255
 _COMPILED_SUFFIXES = (".o", ".a")
 _SHELL_SYNTAX = re.compile(r'[$`"\\\n]')  # nvcc hands file names to a shell, in double quotes
 _RELOCATABLE = re.compile(r"-rdc=true|--relocatable-device-code=true")
@@ -59,7 +58,7 @@ def compile_objects(
         if _SHELL_SYNTAX.search(name):
             raise UsageError(f"nvcc cannot take a path with a quote, a backslash or a dollar sign in it: {name}")
     flags = [*_target(machine), "-lineinfo", "-w"]
-    if machine.limits.registers_per_thread < _MOST_REGISTERS:
+    if machine.limits.registers_per_thread < MOST_REGISTERS:
         flags.insert(0, f"-maxrregcount={machine.limits.registers_per_thread}")
     return [
         (file.suffix, read_input(file))
@@ -91,8 +90,7 @@ def link(
 
 
 def _target(machine: Machine) -> list[str]:
-    architecture = architecture_of(machine)
-    name = f"{architecture}{'a' if architecture >= _FIRST_WITH_OWN_FEATURES else ''}"
+    name = target_name(architecture_of(machine))
     return [f"-gencode=arch=compute_{name},code=sm_{name}"]
 
 

@@ -11,16 +11,13 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 import numpy as np
-from numpy.typing import NDArray
 
 from warpsim.execute.device import packed_offset
 from warpsim.execute.driver import round_up
-from warpsim.execute.launch import Allocation
+from warpsim.execute.launch import Allocation, Bytes
 from warpsim.execute.memory.regions import REGION_BITS
 from warpsim.hosts.programs.process import Process
 from warpsim.hosts.programs.status import CudaError, Status, require
-
-Bytes = NDArray[np.uint8]
 
 # Regions below these two lie where Linux puts nothing of a process. Once the first are used up, small allocations
 # share the others, and an overrun from one into its neighbour goes unnoticed.

@@ -10,8 +10,8 @@ import numpy as np
 
 from warpsim.api.code import BinaryCode, Entry
 from warpsim.execute.externals import called_externals
-from warpsim.execute.launch import Allocation, Launch
-from warpsim.hosts.programs.heap import Bytes, Heap, Kind
+from warpsim.execute.launch import Allocation, Bytes, Launch
+from warpsim.hosts.programs.heap import Heap, Kind
 from warpsim.machines.occupancy import KB, Occupancy, shared_bytes_per_block
 from warpsim.machines.schema import Machine
 from warpsim.sass.cubin import Cubin

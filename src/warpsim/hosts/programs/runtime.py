@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from warpsim.errors import KernelFault
 from warpsim.execute.execution import Execution
-from warpsim.execute.heap import HEAP_BYTES, Books
+from warpsim.execute.heap import HEAP_BYTES, empty_books
 from warpsim.execute.launch import Allocation, Launch
 from warpsim.hosts.programs.heap import Heap, Kind
 from warpsim.hosts.programs.modules import Function, Module, Symbol
@@ -82,8 +82,7 @@ class Runtime:
     def malloc_books(self) -> NDArray[np.void]:
         """Of the heap that kernels allocate from, which all launches share."""
         if self._books is None:
-            self._books = np.zeros(1, Books.dtype)
-            self._books["start"] = self.heap.allocate("the heap", HEAP_BYTES, Kind.DEVICE, is_freeable=False).start
+            self._books = empty_books(self.heap.allocate("the heap", HEAP_BYTES, Kind.DEVICE, is_freeable=False).start)
         return self._books
 
     def function(self, address: int) -> Function:

@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from warpsim.api.kernel import Progress
 from warpsim.errors import UnsupportedError, WarpsimError
 from warpsim.hosts.programs import build, process, stand_in
 from warpsim.hosts.programs.runtime import Runtime
 from warpsim.hosts.programs.status import CudaError
 from warpsim.hosts.programs.timeline import KernelTotal, Settings
 from warpsim.machines.schema import Machine
+from warpsim.progress import Progress
 
 
 @dataclass(frozen=True)

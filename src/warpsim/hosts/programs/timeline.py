@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections import OrderedDict
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
-from warpsim.api.kernel import Progress, report_of
+from warpsim.api.kernel import Caches, report_of
 from warpsim.execute.launch import Launch
 from warpsim.machines.occupancy import KB, Occupancy
 from warpsim.machines.schema import Machine
+from warpsim.progress import Progress
 from warpsim.report.model import Report
 
 if TYPE_CHECKING:
@@ -29,7 +30,7 @@ class Settings:
     check: bool = False
     max_instructions: int | None = None
     exact: bool = False
-    caches: Literal["cold", "warm"] | None = None  # None: as the launch before left them
+    caches: Caches | None = None  # None: as the launch before left them
     progress: Progress | None = None
 
 

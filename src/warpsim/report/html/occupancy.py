@@ -7,11 +7,9 @@ from dataclasses import dataclass
 
 from warpsim.analysis.diagnosis.evidence import Evidence
 from warpsim.machines.cliffs import Demand
-from warpsim.machines.occupancy import shared_bytes_per_block
+from warpsim.machines.occupancy import KB, shared_bytes_per_block
 from warpsim.report.html.figures import Axis, Plot
 from warpsim.report.model import Report
-
-_KB = 1024
 
 
 @dataclass(frozen=True)
@@ -52,5 +50,5 @@ def charts(report: Report, evidence: Evidence) -> list[Curve]:
     return [
         curve("threads a block", "threads", range(machine.warp_size, limits.threads_per_block + 1, machine.warp_size)),
         curve("registers a thread", "registers", range(1, limits.registers_per_thread + 1)),
-        curve("KB of shared memory a block", "shared_bytes", range(0, shared_bytes_per_block(limits) + 1, _KB), _KB),
+        curve("KB of shared memory a block", "shared_bytes", range(0, shared_bytes_per_block(limits) + 1, KB), KB),
     ]

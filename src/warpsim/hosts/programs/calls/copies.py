@@ -12,9 +12,10 @@ from cuda.bindings.runtime import cudaMemcpyKind
 from numpy.lib.stride_tricks import as_strided
 
 from warpsim.errors import UnsupportedError
+from warpsim.execute.launch import Bytes
 from warpsim.hosts.programs.calls.memory import symbol_address
 from warpsim.hosts.programs.calls.table import CALLS, Call, Extent, Int, Pitched, Word, call
-from warpsim.hosts.programs.heap import Bytes, Kind
+from warpsim.hosts.programs.heap import Kind
 from warpsim.hosts.programs.runtime import Runtime
 from warpsim.hosts.programs.status import Status, require
 

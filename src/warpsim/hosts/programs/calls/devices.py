@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from cuda.bindings import runtime as cuda
 
+from warpsim.execute.heap import HEAP_BYTES
 from warpsim.hosts.programs import properties
 from warpsim.hosts.programs.calls.table import Int, Word, call, put_struct
 from warpsim.hosts.programs.runtime import Runtime
@@ -13,7 +14,7 @@ from warpsim.toolchain import packages
 _DEFAULT_LIMITS = {
     cuda.cudaLimit.cudaLimitStackSize: 1 << 10,
     cuda.cudaLimit.cudaLimitPrintfFifoSize: 1 << 20,
-    cuda.cudaLimit.cudaLimitMallocHeapSize: 8 << 20,
+    cuda.cudaLimit.cudaLimitMallocHeapSize: HEAP_BYTES,
 }
 _STATUSES = {status.value: status for status in Status}
 _UNKNOWN_STATUS = b"unrecognized error code"
