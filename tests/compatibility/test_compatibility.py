@@ -1,0 +1,80 @@
+"""What was promised stays true. Files under `first_release` are never edited, and `surface.txt` only grows."""
+
+import json
+import operator
+import re
+import tomllib
+from pathlib import Path
+
+import pytest
+
+import warpsim
+from warpsim.hardware.recording import Recording
+from warpsim.report import documents
+
+from . import surface
+from .surface import FIRST_RELEASE, ROOT
+
+PROMISED = Path(__file__).with_name("surface.txt").read_text().splitlines()
+
+
+def assert_keeps(new, old):
+    """Fields may have been added."""
+    if isinstance(old, dict):
+        for key in old:
+            assert_keeps(new[key], old[key])
+    elif isinstance(old, list):
+        for new_item, old_item in zip(new, old, strict=True):
+            assert_keeps(new_item, old_item)
+    else:
+        assert new == old
+
+
+def test_nothing_promised_has_gone():
+    assert sorted({*PROMISED} - {*surface.surface()}) == []
+
+
+def test_a_new_name_or_flag_is_promised_on_purpose():
+    assert sorted({*surface.python_names(), *surface.command_lines()} - {*PROMISED}) == []
+
+
+def test_the_manual_has_every_name_flag_and_field():
+    words = {*re.findall(r"-*\w[\w-]*", " ".join(page.read_text() for page in ROOT.glob("docs/*.md")))}
+    names = {
+        re.split(r"[ .]", line.partition("=")[0])[-1]
+        for line in PROMISED
+        if line.startswith(("python", "command", "json")) and ".metrics." not in line
+    }
+    assert sorted(names - words) == []
+
+
+def test_a_saved_report_loads_and_shows():
+    report = warpsim.Report.load(FIRST_RELEASE / "report.json")
+    assert_keeps(json.loads(report.to_json()), json.loads((FIRST_RELEASE / "report.json").read_text()))
+    assert "32-way bank conflict" in str(report)
+    assert "32-way bank conflict" in report.to_html()
+
+
+def test_a_saved_tuning_keeps_its_fields():
+    saved = (FIRST_RELEASE / "tuning.json").read_bytes()
+    tuning = documents.from_json("tuning", saved, warpsim.Tuning, "tuning.json")
+    assert_keeps(json.loads(tuning.to_json()), json.loads(saved))
+
+
+def test_a_calibration_recording_loads(tmp_path):
+    Recording.load(FIRST_RELEASE / "recording.json").save(tmp_path / "again.json")
+    saved, again = (
+        json.loads(path.read_text()) for path in (FIRST_RELEASE / "recording.json", tmp_path / "again.json")
+    )
+    assert_keeps(again, saved)
+
+
+@pytest.mark.parametrize("key", [line.removeprefix("key ") for line in PROMISED if line.startswith("key ")])
+def test_a_machine_file_sets_each_stable_key(key):
+    written, found = (
+        tomllib.loads((FIRST_RELEASE / "machine.toml").read_text()),
+        warpsim.gpu(FIRST_RELEASE / "machine.toml"),
+    )
+    for part in key.replace("NAME", "own").replace("OP", "special").split("."):
+        written, found = written[part], (operator.getitem if isinstance(found, dict) else getattr)(found, part)
+    assert found == (tuple(written) if isinstance(written, list) else written)
