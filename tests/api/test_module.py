@@ -123,3 +123,8 @@ def test_wrong_files(tmp_path):
 def test_a_machine_too_old_for_the_compiler_must_be_projected():
     with pytest.raises(warpsim.UsageError, match=r"sm_60.*projected"):
         warpsim.compile("", gpu=warpsim.gpu("t4", overrides={"compute_capability": 60}))
+
+
+def test_a_path_is_not_taken_for_source_text():
+    with pytest.raises(UsageError, match="takes the path"):
+        warpsim.compile("kernels/saxpy.cu")

@@ -99,7 +99,7 @@ def compile(
     gpu: MachineLike | None = None,
 ) -> Module:
     """Like `load`, for the text of CUDA source or PTX."""
-    if not isinstance(source, str):
+    if not isinstance(source, str) or ("\n" not in source and source.endswith((".cu", ".ptx", ".cubin"))):
         raise UsageError("compile() takes source text; load() takes the path of a file")
     return _from_source(Source.of(source, defines, options), gpu)
 

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
 from typer import Option
 
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
     from warpsim.api.kernel import Caches, Kernel
     from warpsim.machines.schema import Machine
     from warpsim.report.model import Report
+
+T = TypeVar("T")
 
 _EXAMPLES_FOLDER = Path(__file__).parent.parent / "examples"
 _EXAMPLES = {  # grid, block, arguments
@@ -85,24 +88,19 @@ class Request(LaunchOptions):
             raise UsageError("give the launch's shape, as in --grid 4096 --block 256")
         shapes = parse_shape(grid), parse_shape(block)
         kernel = self.load(file, machine)
-        return Job(kernel, *shapes, *self.values(kernel, machine, arguments))
+        values, symbols = self.values(kernel, machine, arguments)
+        settings = {
+            "gpu": machine,
+            "shared_bytes": self.shared_bytes,
+            "check": self.check,
+            "max_instructions": self.max_instructions,
+        }
+        return Job(kernel, *shapes, values, symbols, settings)
 
     def profile(self, machine: Machine, *, exact: bool, caches: Caches | None, progress: Progress) -> Report:
         progress("compiling", 0)
         job = self.resolve(machine)
-        return job.kernel.profile(
-            job.grid,
-            job.block,
-            job.values,
-            gpu=machine,
-            shared_bytes=self.shared_bytes,
-            symbols=job.symbols,
-            check=self.check,
-            exact=exact,
-            caches=caches or "cold",
-            max_instructions=self.max_instructions,
-            progress=progress,
-        )
+        return job.launch(job.kernel.profile, exact=exact, caches=caches or "cold", progress=progress)
 
     def _launch(self) -> tuple[Path, str | None, str | None, list[str]]:
         if (self.file is None) == (self.example is None):
@@ -124,7 +122,8 @@ class Job:
     block: tuple[int, ...]
     arguments: dict[str, object]
     symbols: dict[str, object]
+    settings: dict[str, object]  # those that `run` and `profile` share
 
-    @property
-    def values(self) -> list[object]:
-        return list(self.arguments.values())
+    def launch(self, method: Callable[..., T], **more: object) -> T:
+        values = list(self.arguments.values())
+        return method(self.grid, self.block, values, symbols=self.symbols, **self.settings, **more)

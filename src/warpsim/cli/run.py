@@ -37,16 +37,6 @@ def run(
         progress("compiling", 0)
         job = request.resolve(machine)
         arrays = Arrays(job.arguments | job.symbols, options.pairs("--save", save))
-        result = job.kernel.run(
-            job.grid,
-            job.block,
-            job.values,
-            gpu=machine,
-            shared_bytes=request.shared_bytes,
-            symbols=job.symbols,
-            check=check,
-            max_instructions=max_instructions,
-            progress=progress,
-        )
+        result = job.launch(job.kernel.run, progress=progress)
     arrays.save()
     print(to_json("result", asdict(result)) if json else f"{result}\n{arrays.changes()}")

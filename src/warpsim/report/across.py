@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from warpsim.report import documents, text
-from warpsim.report.model import Report
+from warpsim.report.model import Report, json_fields
 from warpsim.report.tables import table
 
 _LIMIT_WIDTH = 44
@@ -37,7 +37,7 @@ def across_text(reports: Sequence[Report], failures: Mapping[str, str]) -> str:
 
 
 def across_json(reports: Sequence[Report], failures: Mapping[str, str]) -> str:
-    return documents.to_json("reports", {"reports": [report._document() for report in reports], "left_out": failures})
+    return documents.to_json("reports", {"reports": list(map(json_fields, reports)), "left_out": failures})
 
 
 def _limit_words(report: Report) -> str:

@@ -99,11 +99,7 @@ class Report(Struct, kw_only=True, dict=True):
         return text.report_text(self)
 
     def to_json(self) -> str:
-        return documents.to_json("report", self._document())
-
-    def _document(self) -> dict[str, object]:
-        line_counts = "exact" if self.simulated_share >= 1 else "sampled"
-        return {**structs.asdict(self), "line_counts": line_counts, **self._findings()}
+        return documents.to_json("report", json_fields(self))
 
     def to_html(self) -> str:
         """One page that needs no other file and no network."""
@@ -128,15 +124,21 @@ class Report(Struct, kw_only=True, dict=True):
 
     def __reduce__(self) -> tuple[Callable[..., Report], tuple[object, ...], dict[str, object]]:
         """A pickle holds what a saved report does."""
-        return _from_fields, (structs.asdict(self),), self._findings()
+        return _from_fields, (structs.asdict(self),), _findings_of(self)
 
     def __copy__(self) -> Report:
         copy = structs.replace(self)
         vars(copy).update(vars(self))
         return copy
 
-    def _findings(self) -> dict[str, object]:
-        return {name: getattr(self, name) for name in _Findings.__struct_fields__}
+
+def json_fields(report: Report) -> dict[str, object]:
+    line_counts = "exact" if report.simulated_share >= 1 else "sampled"
+    return {**structs.asdict(report), "line_counts": line_counts, **_findings_of(report)}
+
+
+def _findings_of(report: Report) -> dict[str, object]:
+    return {name: getattr(report, name) for name in _Findings.__struct_fields__}
 
 
 def diagnosed(report: Report, diagnosis: Diagnosis) -> Report:
