@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from warpsim.timing.candidates import wait_until
-from warpsim.timing.compiled import inlined
+from warpsim.timing.compiled import inlined, widen
 from warpsim.timing.script import WAIT_WORDS
 from warpsim.timing.state import BARRIERS, EFFECT_HISTORY, MAX_BLOCKS, NEVER, Gpu, Sm, Warp
 from warpsim.timing.steps import Stall
@@ -16,32 +16,38 @@ def arrive(gpu: Gpu, sm: Sm, warp: Warp, now: int) -> None:
     block.arrived[warp.barrier] += 1
     block.expected[warp.barrier] = (warp.barrier_threads + 31) // 32
     block.last_arrival[warp.barrier] = max(block.last_arrival[warp.barrier], now, warp.queued_until)
-    release_barriers(gpu, sm, warp.block, now, False)
+    _release(gpu, sm, warp.block, widen(warp.barrier), now, False)
 
 
 @inlined
 def release_barriers(gpu: Gpu, sm: Sm, slot: int, now: int, regardless: bool) -> None:
-    parameters, block = gpu.parameters[0], sm.blocks[slot]
     for barrier in range(BARRIERS):
-        arrived = block.arrived[barrier]
-        if arrived and (regardless or arrived >= min(block.expected[barrier] or NEVER, block.live_warps)):
-            block.arrived[barrier] = 0
-            released = max(now, block.last_arrival[barrier]) + parameters.scheduler.barrier_cycles
-            for member in range(parameters.warps_per_block):
-                warp = sm.warps[block.warps[member]]
-                if warp.at_barrier and warp.block == slot and warp.barrier == barrier:
-                    warp.at_barrier = False
-                    ready, sub_core = max(released, warp.own_ready_at), sm.sub_cores[warp.scheduler]
-                    gpu.tallies[warp.instruction].stalls[Stall.BARRIER] += ready - warp.own_ready_at
-                    wait_until(sub_core, warp.seat, ready)
-                    sub_core.next_visit = min(sub_core.next_visit, ready)
-                    gpu.chip[0].horizon = max(gpu.chip[0].horizon, ready)
+        _release(gpu, sm, slot, barrier, now, regardless)
 
 
 @inlined
-def note_effect(warp: Warp, time: int) -> None:
-    slot = warp.effect_count % EFFECT_HISTORY
-    warp.effect_positions[slot], warp.effect_times[slot] = warp.position, time
+def _release(gpu: Gpu, sm: Sm, slot: int, barrier: int, now: int, regardless: bool) -> None:
+    parameters, block = gpu.parameters[0], sm.blocks[slot]
+    arrived = block.arrived[barrier]
+    if not arrived or not (regardless or arrived >= min(block.expected[barrier] or NEVER, block.live_warps)):
+        return
+    block.arrived[barrier] = 0
+    released = max(now, block.last_arrival[barrier]) + parameters.scheduler.barrier_cycles
+    for member in range(parameters.warps_per_block):
+        warp = sm.warps[block.warps[member]]
+        if warp.at_barrier and warp.block == slot and warp.barrier == barrier:
+            warp.at_barrier = False
+            ready = max(released, warp.own_ready_at)
+            gpu.tallies[warp.instruction].stalls[Stall.BARRIER] += ready - warp.own_ready_at
+            wait_until(sm.sub_cores[warp.scheduler], warp.seat, ready)
+            sm.next_visits[warp.scheduler] = min(sm.next_visits[warp.scheduler], ready)
+            gpu.chip[0].horizon = max(gpu.chip[0].horizon, ready)
+
+
+@inlined
+def note_effect(sm: Sm, warp: Warp, time: int) -> None:
+    history, slot = sm.histories[warp.index], warp.effect_count % EFFECT_HISTORY
+    history.effect_positions[slot], history.effect_times[slot] = warp.position, time
     warp.effect_count += 1
 
 
@@ -61,9 +67,10 @@ def sources_done_at(gpu: Gpu, warp: Warp) -> int:
             continue
         if source.alive and source.position <= position:
             return NEVER
+        history = sm.histories[source.index]
         for effect in range(min(source.effect_count, EFFECT_HISTORY)):
-            if source.effect_positions[effect] == position:
-                done = max(done, source.effect_times[effect])
+            if history.effect_positions[effect] == position:
+                done = max(done, history.effect_times[effect])
     return done
 
 

@@ -7,13 +7,13 @@ however many warps stand at it, and keeps one count for each of the cycles in wh
 from __future__ import annotations
 
 from warpsim.timing.bits import lowest_bit
-from warpsim.timing.compiled import inlined
+from warpsim.timing.compiled import inlined, widen
 from warpsim.timing.state import NEVER, SubCore
 
 
 @inlined
 def wait_until(sub_core: SubCore, seat: int, ready_at: int) -> None:
-    sub_core.candidates[seat].ready_at = ready_at
+    sub_core.ready_at[seat] = ready_at
     sub_core.waiting |= 1 << seat
     sub_core.next_wake = min(sub_core.next_wake, ready_at)
 
@@ -23,7 +23,7 @@ def enter_gate(sub_core: SubCore, seat: int) -> None:
     candidate = sub_core.candidates[seat]
     gate = sub_core.gates[candidate.gate]
     gate.warps |= 1 << seat
-    sub_core.used_gates |= 1 << candidate.gate
+    sub_core.used_gates |= 1 << widen(candidate.gate)
     candidate.throttled_before, candidate.undispatched_before = gate.throttled, gate.undispatched
 
 
@@ -33,7 +33,7 @@ def leave_gate(sub_core: SubCore, seat: int) -> tuple[int, int]:
     candidate = sub_core.candidates[seat]
     gate = sub_core.gates[candidate.gate]
     gate.warps &= ~(1 << seat)
-    sub_core.used_gates &= ~((gate.warps == 0) << candidate.gate)
+    sub_core.used_gates &= ~((gate.warps == 0) << widen(candidate.gate))
     return gate.throttled - candidate.throttled_before, gate.undispatched - candidate.undispatched_before
 
 
@@ -43,7 +43,7 @@ def wake(sub_core: SubCore, now: int) -> None:
     while waiting:
         seat = lowest_bit(waiting)
         waiting &= waiting - 1
-        ready_at = sub_core.candidates[seat].ready_at
+        ready_at = sub_core.ready_at[seat]
         due |= (ready_at <= now) << seat
         next_wake = min(next_wake, ready_at if ready_at > now else NEVER)
     sub_core.waiting &= ~due

@@ -8,11 +8,13 @@ from warpsim.timing.barriers import release_barriers
 from warpsim.timing.compiled import entry, inlined
 from warpsim.timing.dispatch import dispatch_blocks
 from warpsim.timing.dram import measure_load
+from warpsim.timing.prefetch import prefetch, prefetch_schedulers, prefetch_scripts, prefetch_warps
 from warpsim.timing.scheduler import visit
 from warpsim.timing.state import NEVER, Gpu, Sm
 
 _SLICE_CYCLES = 64  # well below a trip to the L2, the quickest way for one SM to affect another
 _STUCK_CYCLES = 4096
+_SMS_IN_HOST_CACHE = 8
 
 
 class Status(IntEnum):
@@ -33,8 +35,15 @@ def advance(gpu: Gpu, until_issued: int) -> int:
             return Status.FINISHED.value
         soonest = NEVER
         first = chip.now // _SLICE_CYCLES % gpu.sms.size  # so that no SM is always first in the shared queues
+        due = 0
         for turn in range(gpu.sms.size):
-            sm = gpu.sms[(first + turn) % gpu.sms.size]
+            index = _wrap(gpu, first + turn)
+            sm = gpu.sms[index]
+            if gpu.sms.size > _SMS_IN_HOST_CACHE:
+                prefetch(gpu.sms, _wrap(gpu, index + 3), 448)
+                prefetch_schedulers(gpu, gpu.sms[_wrap(gpu, index + 2)], end)
+                prefetch_scripts(gpu, sm, due)
+                due = prefetch_warps(gpu, gpu.sms[_wrap(gpu, index + 1)], end)
             if chip.now > chip.horizon + _STUCK_CYCLES:
                 # A trace that was cut short can leave a named barrier without its other party.
                 for slot in range(parameters.block_slots):
@@ -50,19 +59,21 @@ def advance(gpu: Gpu, until_issued: int) -> int:
 
 
 @inlined
+def _wrap(gpu: Gpu, index: int) -> int:
+    return index - gpu.sms.size if index >= gpu.sms.size else index
+
+
+@inlined
 def _run_sm(gpu: Gpu, sm: Sm, end: int) -> int:
     """Returns the next cycle at which the SM has something to do."""
     schedulers = gpu.parameters[0].scheduler.count
     while True:
         # Of the schedulers due in one cycle, the one that has waited longest has first pick of the pipes they share.
-        now, due = NEVER, 0
+        now, due, last_issue = NEVER, 0, NEVER
         for index in range(schedulers):
-            sub_core = sm.sub_cores[index]
-            earlier = sub_core.next_visit < now or (
-                sub_core.next_visit == now and sub_core.last_issue < sm.sub_cores[due].last_issue
-            )
-            if earlier:
-                now, due = sub_core.next_visit, index
+            visit_at, issued_at = sm.next_visits[index], sm.last_issues[index]
+            if (visit_at < now) | (visit_at == now) & (issued_at < last_issue):
+                now, due, last_issue = visit_at, index, issued_at
         if now >= end:
             return now
-        visit(gpu, sm, sm.sub_cores[due], now)
+        visit(gpu, sm, due, now)

@@ -114,10 +114,12 @@ def _start_warp(gpu: Gpu, sm: Sm, index: int, script: int, member: int, start: i
     warp.parked_lanes, warp.effect_count, warp.stores_done_at, warp.copies_done_at = 0, 0, 0, 0
     warp.miss_returned_at, warp.store_sent_at, warp.queued_until = 0, -NEVER, 0
     for counter in range(COUNTERS):
-        warp.counter_clear_at[counter] = warp.counter_raises[counter] = 0
+        warp.counter_clear_at[counter] = 0
+        if gpu.parameters[0].counted_counters:
+            sm.histories[index].counter_raises[counter] = 0
     join(gpu, sm, index)
     ready_at = go_on(gpu, sm, warp, start - 1, start, 0, Stall.WAIT.value)
     if warp.alive:
         sub_core = sm.sub_cores[warp.scheduler]
         wait_until(sub_core, warp.seat, ready_at)
-        sub_core.next_visit = min(sub_core.next_visit, ready_at)
+        sm.next_visits[warp.scheduler] = min(sm.next_visits[warp.scheduler], ready_at)

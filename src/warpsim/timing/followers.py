@@ -13,9 +13,11 @@ from warpsim.timing.atomics import take_atomic_unit
 from warpsim.timing.bits import words_of
 from warpsim.timing.compiled import Array, entry, inlined, records, widen
 from warpsim.timing.footprints import Footprints
-from warpsim.timing.l2 import access_l2
+from warpsim.timing.l2 import access_l2, prefetch_l2
 from warpsim.timing.state import FLOAT_SHIFT, PARTITION_SHIFT, Block, Follower, Gpu
 from warpsim.timing.steps import Kind
+
+_AHEAD = 4
 
 
 @inlined
@@ -24,6 +26,8 @@ def replay_followers(gpu: Gpu, block: Block, progress: int, now: float) -> None:
     end = gpu.follower_starts[block.ordinal + 1]
     while block.follower < end and gpu.followers[block.follower].progress < progress:
         follower = gpu.followers[block.follower]
+        if block.follower + _AHEAD < end:
+            prefetch_l2(gpu, gpu.followers[block.follower + _AHEAD].line)
         kind, words = follower.kind & (1 << PARTITION_SHIFT) - 1, widen(follower.words)
         if parameters.fetches_lines and kind == Kind.LOAD:
             words = words_of(15)

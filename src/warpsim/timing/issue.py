@@ -12,7 +12,7 @@ from warpsim.timing.pipes import take_pipe
 from warpsim.timing.register_banks import read_operands
 from warpsim.timing.scoreboard import note_results
 from warpsim.timing.script import WORD_MASK, passes_of
-from warpsim.timing.state import BARRIERS, NEVER, Candidate, Code, Gpu, Sm, SubCore, Warp, occupy
+from warpsim.timing.state import BARRIERS, NEVER, Code, Gpu, Sm, SubCore, Warp, occupy
 from warpsim.timing.steps import Kind, Stall
 from warpsim.timing.warps import go_on
 
@@ -24,29 +24,28 @@ _SOURCE_READ_CYCLES = 4
 def issue(gpu: Gpu, sm: Sm, sub_core: SubCore, warp: Warp, now: int) -> int:
     """Returns when the warp is ready again; NEVER if it has ended or stands at a barrier."""
     parameters, chip = gpu.parameters[0], gpu.chip[0]
-    candidate: Candidate = sub_core.candidates[warp.seat]
     code, tally = gpu.code[warp.instruction], gpu.tallies[warp.instruction]
     throttled, undispatched = leave_gate(sub_core, warp.seat)
     tally.stalls[code.throttle_reason] += throttled
     tally.stalls[Stall.DISPATCH_STALL] += undispatched
-    tally.stalls[Stall.NOT_SELECTED] += max(0, now - candidate.ready_at - throttled - undispatched)
+    tally.stalls[Stall.NOT_SELECTED] += max(0, now - sub_core.ready_at[warp.seat] - throttled - undispatched)
 
     if warp.wait_position == warp.position:
         landed = sources_done_at(gpu, warp)
         if landed > now and (landed != NEVER or now <= chip.horizon + _POLL_CYCLES * 64):
-            candidate.ready_at = now + _POLL_CYCLES if landed == NEVER else landed
-            tally.stalls[Stall.LONG_SCOREBOARD] += candidate.ready_at - now
+            sub_core.ready_at[warp.seat] = now + _POLL_CYCLES if landed == NEVER else landed
+            tally.stalls[Stall.LONG_SCOREBOARD] += sub_core.ready_at[warp.seat] - now
             if landed != NEVER:
                 chip.horizon = max(chip.horizon, landed)
-            return candidate.ready_at
+            return sub_core.ready_at[warp.seat]
         pass_waits(gpu, warp)
 
     if sm.index == 0 and chip.logged < gpu.log.size:
         line = gpu.log[chip.logged]
-        line.cycle, line.warp, line.scheduler, line.instruction = now, candidate.warp, warp.scheduler, warp.instruction
+        line.cycle, line.warp, line.scheduler, line.instruction = now, warp.index, warp.scheduler, warp.instruction
         chip.logged += 1
     if parameters.register_banks:
-        read_operands(parameters, sub_core, candidate.warp, code, now)
+        read_operands(parameters, sub_core, warp.index, code, now)
 
     held_until, held_reason = now + code.held_cycles, Stall.BRANCH_RESOLVING.value
     if code.kind >= Kind.SHUFFLE:
@@ -57,7 +56,7 @@ def issue(gpu: Gpu, sm: Sm, sub_core: SubCore, warp: Warp, now: int) -> int:
             warp.stores_done_at = max(warp.stores_done_at, done_at)
             chip.stores_done_at = max(chip.stores_done_at, done_at)
         if code.kind >= Kind.STORE:
-            note_effect(warp, done_at)
+            note_effect(sm, warp, done_at)
     else:
         request = NO_REQUEST if code.kind <= Kind.BRANCH else next_request(gpu, warp)
         passes, longer = 1, 0
@@ -80,7 +79,7 @@ def issue(gpu: Gpu, sm: Sm, sub_core: SubCore, warp: Warp, now: int) -> int:
         tally.lanes += bit_count(warp.lanes)
         tally.stalls[Stall.SELECTED] += 1
         chip.issued += 1
-        note_results(parameters, warp, code, sources_read_at, done_at)
+        note_results(parameters, sm, warp, code, sources_read_at, done_at)
     return go_on(gpu, sm, warp, now, now + code.stall, held_until, held_reason)
 
 
@@ -95,7 +94,7 @@ def _issue_special(
         done_at += max(0, constant_ready_at(gpu, sm, code, now) - now)
     elif code.kind == Kind.COMMIT_COPIES:
         done_at = max(done_at, warp.copies_done_at)
-        note_effect(warp, done_at)
+        note_effect(sm, warp, done_at)
     elif code.kind == Kind.WARPGROUP_PRODUCT:
         done_at = max(done_at, int(occupy(sm.data_stage, now, code.shared_cycles) + code.shared_cycles))
     elif code.kind == Kind.FENCE:

@@ -6,7 +6,8 @@ from warpsim.timing.atomics import take_atomic_unit
 from warpsim.timing.bits import bit_count, touched_sectors, words_of
 from warpsim.timing.compiled import inlined
 from warpsim.timing.copies import skips_l1
-from warpsim.timing.l2 import access_l2, request_bytes
+from warpsim.timing.l2 import access_l2, prefetch_l2, request_bytes
+from warpsim.timing.prefetch import prefetch
 from warpsim.timing.script import LINE_WORDS, WORD_MASK
 from warpsim.timing.state import MAX_MISSES, MERGING_LINES, NEVER, Code, Gpu, Sm, Tally, Warp, occupy
 from warpsim.timing.steps import Kind
@@ -22,6 +23,9 @@ def access_lines(
     sm.tags_free_at = done = max(now, sm.tags_free_at)
     merging = code.kind == Kind.STORE and count <= MERGING_LINES and parameters.l1.merge_cycles > 0
     follows = merging and done <= warp.store_sent_at + parameters.l1.merge_cycles
+    for index in range(count):
+        prefetch(gpu.l1[sm.index], set_of(gpu.scripts[first + LINE_WORDS * index], gpu.l1.shape[1]), gpu.l1.itemsize)
+        prefetch_l2(gpu, gpu.scripts[first + LINE_WORDS * index])
     for index in range(count):
         at = first + LINE_WORDS * index
         line, words, turns = gpu.scripts[at], gpu.scripts[at + 1] & WORD_MASK, gpu.scripts[at + 1] >> 32

@@ -12,6 +12,7 @@ from __future__ import annotations
 from warpsim.timing.bits import bit_count, scramble, touched_sectors, whole_sectors, words_of
 from warpsim.timing.compiled import Array, inlined, widen
 from warpsim.timing.dram import burst_sectors, read_dram, write_dram
+from warpsim.timing.prefetch import prefetch
 from warpsim.timing.state import NEVER, OPEN_READS, SECTOR_BYTES, WAYS, CacheSet, Chip, Gpu, Parameters, occupy
 from warpsim.timing.steps import Kind
 from warpsim.timing.tags import ABSENT, assign_way, find_way, oldest_way, set_of, touch_way
@@ -23,6 +24,14 @@ _SLICE_SHIFT = 2  # and those of 512 bytes a slice
 @inlined
 def home_of(l2: Array, line: int) -> int:
     return int(scramble(line >> _PAGE_SHIFT) & l2.shape[0] - 1)
+
+
+@inlined
+def prefetch_l2(gpu: Gpu, line: int) -> None:
+    index = set_of(line, gpu.l2.shape[1])
+    for side in range(gpu.l2.shape[0]):
+        prefetch(gpu.l2[side], index, gpu.l2.itemsize)
+    prefetch(gpu.chip[0].open_reads, scramble(line) % OPEN_READS, 1)
 
 
 @inlined

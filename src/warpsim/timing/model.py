@@ -14,7 +14,7 @@ from warpsim.timing import state
 from warpsim.timing.code_table import code_table
 from warpsim.timing.compiled import Array, records
 from warpsim.timing.state import FIRST_PIPE, PIPE_CHOICES, Parameters
-from warpsim.timing.steps import Step
+from warpsim.timing.steps import Kind, Step
 
 
 @dataclass(frozen=True)
@@ -76,6 +76,8 @@ class Model:
             ),
             "cycles_per_ns": self.clock_mhz / 1000,
             "warps_per_block": self.warps_per_block,
+            "seats": -(-self.blocks_per_sm * self.warps_per_block // scheduler.count),
+            "counted_counters": sum({1 << step.counter for step in self.steps if step.kind == Kind.WAIT_COUNTER}),
             "block_slots": max(self.block_slots * machine.dispatch.frees_warps_early, self.blocks_per_sm),
             "warp_capacity": max(
                 min(self.warp_capacity, machine.limits.warps), self.blocks_per_sm * self.warps_per_block

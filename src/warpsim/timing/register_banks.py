@@ -20,11 +20,11 @@ def read_operands(parameters: Parameters, sub_core: SubCore, warp: int, code: Co
         for part in range(code.operand_widths[slot]):
             register = code.operand_registers[slot] + part
             bank, tag = register & parameters.register_banks - 1, sub_core.reader_changes << 16 | register + 1
-            if sub_core.reuse_cache[slot, bank] != tag:
+            if sub_core.reuse_cache[bank, slot] != tag:
                 free_at = max(sub_core.bank_free_at[bank], now) + parameters.register_read_cycles
                 sub_core.bank_free_at[bank] = free_at
                 latest = max(latest, free_at)
-            sub_core.reuse_cache[slot, bank] = tag if code.operand_reuse[slot] and not code.yields else 0
+            sub_core.reuse_cache[bank, slot] = tag if code.operand_reuse[slot] and not code.yields else 0
     sub_core.open_at = int(latest) - _READ_WINDOW_CYCLES + 1
     if code.dispatch_cycles:
         sub_core.open_at = max(sub_core.open_at, now + 1) + code.dispatch_cycles - 1
@@ -36,11 +36,12 @@ def freeze_stall_counts(gpu: Gpu, sm: Sm, sub_core: SubCore, now: int) -> None:
     frozen = sub_core.open_at - now - 1
     waiting = sub_core.waiting if frozen > 0 else 0
     while waiting:
-        candidate = sub_core.candidates[lowest_bit(waiting)]
+        seat = lowest_bit(waiting)
+        candidate = sub_core.candidates[seat]
         waiting &= waiting - 1
         if candidate.stalled_until > now + 1:
             candidate.stalled_until += frozen
-            if candidate.stalled_until > candidate.ready_at:
+            if candidate.stalled_until > sub_core.ready_at[seat]:
                 instruction = sm.warps[candidate.warp].instruction
-                gpu.tallies[instruction].stalls[Stall.WAIT] += candidate.stalled_until - candidate.ready_at
-                candidate.ready_at = candidate.stalled_until
+                gpu.tallies[instruction].stalls[Stall.WAIT] += candidate.stalled_until - sub_core.ready_at[seat]
+                sub_core.ready_at[seat] = candidate.stalled_until

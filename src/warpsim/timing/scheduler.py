@@ -12,9 +12,9 @@ from warpsim.timing.state import AGE_SHIFT, NEVER, Gpu, Parameters, Sm, SubCore
 
 
 @inlined
-def visit(gpu: Gpu, sm: Sm, sub_core: SubCore, now: int) -> None:
+def visit(gpu: Gpu, sm: Sm, index: int, now: int) -> None:
     """Issue what can issue, and work out the next cycle that is worth a visit."""
-    parameters = gpu.parameters[0]
+    parameters, sub_core = gpu.parameters[0], sm.sub_cores[index]
     if sub_core.last_visit < now - 1:
         _look_at_gates(sm, sub_core, now - 1)
     soonest = NEVER
@@ -32,7 +32,7 @@ def visit(gpu: Gpu, sm: Sm, sub_core: SubCore, now: int) -> None:
         candidate = sub_core.candidates[seat]
         warp = sm.warps[candidate.warp]
         code = gpu.code[warp.instruction]
-        sub_core.last_seat, sub_core.last_issue = seat, now
+        sub_core.last_seat, sm.last_issues[index] = seat, now
         if parameters.round_robin or code.yields:
             candidate.priority = candidate.priority >> AGE_SHIFT << AGE_SHIFT | (now + 1) & (1 << AGE_SHIFT) - 1
         ready_at = issue(gpu, sm, sub_core, warp, now)
@@ -42,8 +42,8 @@ def visit(gpu: Gpu, sm: Sm, sub_core: SubCore, now: int) -> None:
             wait_until(sub_core, seat, ready_at)
         if code.freezes:
             freeze_stall_counts(gpu, sm, sub_core, now)
-    earliest = now + (parameters.scheduler.issue_interval_cycles if sub_core.last_issue == now else 1)
-    sub_core.next_visit = max(earliest, min(soonest if sub_core.used_gates else NEVER, sub_core.next_wake))
+    earliest = now + (parameters.scheduler.issue_interval_cycles if sm.last_issues[index] == now else 1)
+    sm.next_visits[index] = max(earliest, min(soonest if sub_core.used_gates else NEVER, sub_core.next_wake))
 
 
 @inlined

@@ -73,6 +73,8 @@ class Parameters:
     open_requests: int
     cycles_per_ns: float
     warps_per_block: int
+    seats: int  # of a scheduler, were the warps spread evenly
+    counted_counters: int  # a mask of those that some instruction waits on for fewer than all raises
     block_slots: int  # of one SM
     warp_capacity: int  # the warps that its slots and registers hold
     resident_blocks: int
@@ -142,6 +144,8 @@ class Tally:
 
 
 class Warp:
+    """What most instructions need comes first, so that it shares a few of the host's cache lines."""
+
     instruction: int
     position: int
     left_in_run: int
@@ -154,26 +158,32 @@ class Warp:
     scheduler: int
     seat: int  # among its scheduler's candidates
     block: int
-    alive: bool
+    index: int  # in its SM
     parked_lanes: int  # at a barrier, while the warp's other lanes go on
-    barrier: int
-    barrier_threads: int
+    alive: bool
     at_barrier: bool
+    barrier: Annotated[Array, np.int16]
+    barrier_threads: Annotated[Array, np.int32]
+    counter_reason: Annotated[Array, np.int8, COUNTERS]
+    counter_clear_at: Annotated[Array, int, COUNTERS]
     own_ready_at: int  # were it not for the barrier
     queued_until: int  # its last memory instruction leaves the load/store unit
     stores_done_at: int
     copies_done_at: int
     miss_returned_at: float
     store_sent_at: float
+    effect_count: int
     store_lines: Annotated[Array, int, MERGING_LINES]  # of its last store
     store_sectors: Annotated[Array, int, MERGING_LINES]
-    counter_clear_at: Annotated[Array, int, COUNTERS]
-    counter_reason: Annotated[Array, np.int8, COUNTERS]
-    counter_raises: Annotated[Array, int, COUNTERS]
-    counter_history: Annotated[Array, int, COUNTERS, COUNTER_HISTORY]
-    effect_count: int
+
+
+class History:
+    """The part of a warp that few instructions look at."""
+
     effect_positions: Annotated[Array, int, EFFECT_HISTORY]
     effect_times: Annotated[Array, int, EFFECT_HISTORY]
+    counter_raises: Annotated[Array, int, COUNTERS]
+    counter_clear_at: Annotated[Array, int, COUNTERS, COUNTER_HISTORY]
     register_ready_at: Annotated[Array, int, REGISTER_COUNT]
     register_reason: Annotated[Array, np.int8, REGISTER_COUNT]
 
@@ -181,11 +191,10 @@ class Warp:
 class Candidate:
     """The part of a warp that its scheduler looks at."""
 
-    ready_at: int
     stalled_until: int  # by its stall count
     priority: int  # the lowest goes first
-    warp: int
-    gate: int
+    warp: Annotated[Array, np.int32]
+    gate: Annotated[Array, np.int32]
     throttled_before: int  # its gate's counts when it got there
     undispatched_before: int
 
@@ -198,10 +207,8 @@ class Gate:
 
 
 class SubCore:
-    next_visit: int
     next_wake: int
     last_visit: int
-    last_issue: int
     last_seat: int
     last_reader: int
     reader_changes: int
@@ -211,11 +218,12 @@ class SubCore:
     used_gates: int
     load_store: Server
     bank_free_at: Annotated[Array, float, MAX_BANKS]
-    reuse_cache: Annotated[Array, int, OPERAND_SLOTS, MAX_BANKS]
+    reuse_cache: Annotated[Array, int, MAX_BANKS, OPERAND_SLOTS]
     queue_counts: Annotated[Array, int, FIRST_PIPE]
-    queue_departures: Annotated[Array, int, FIRST_PIPE, MAX_QUEUE]
     gates: Annotated[Array, Gate, MAX_GATES]
+    ready_at: Annotated[Array, int, MAX_SEATS]
     candidates: Annotated[Array, Candidate, MAX_SEATS]
+    queue_departures: Annotated[Array, int, FIRST_PIPE, MAX_QUEUE]
 
 
 class Block:
@@ -260,11 +268,14 @@ class Sm:
     tags_free_at: float
     code_fetches: int
     miss_count: int
+    next_visits: Annotated[Array, int, MAX_SCHEDULERS]
+    last_issues: Annotated[Array, int, MAX_SCHEDULERS]
     pipe_open_at: Annotated[Array, int, MAX_SCHEDULERS * MAX_PIPES]
     pipes: Annotated[Array, Server, MAX_SCHEDULERS * MAX_PIPES]
     sub_cores: Annotated[Array, SubCore, MAX_SCHEDULERS]
     blocks: Annotated[Array, Block, MAX_BLOCKS]
     warps: Annotated[Array, Warp, MAX_WARPS]
+    histories: Annotated[Array, History, MAX_WARPS]
     constant_cache: Annotated[Array, CacheSet, MAX_CONSTANT_KB]  # a set holds one KB
     misses_done_at: Annotated[Array, float, MAX_MISSES]
 

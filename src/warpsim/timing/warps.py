@@ -25,7 +25,7 @@ def join(gpu: Gpu, sm: Sm, index: int) -> None:
     warp.seat = lowest_bit(~sub_core.seated)
     sub_core.seated |= 1 << warp.seat
     candidate = sub_core.candidates[warp.seat]
-    candidate.warp = index
+    candidate.warp = warp.index = index
     parameters, age = gpu.parameters[0], sm.blocks[warp.block].ordinal
     candidate.priority = 0 if parameters.round_robin else (-age if parameters.youngest_first else age) << AGE_SHIFT
 
@@ -66,15 +66,16 @@ def go_on(gpu: Gpu, sm: Sm, warp: Warp, now: int, stalled_until: int, held_until
     ready = _delay(tally, ready, held_until, held_reason)
     if jumped or warp.instruction % INSTRUCTIONS_PER_LINE == 0:
         ready = _delay(tally, ready, instruction_ready_at(gpu, sm, warp.instruction, now), Stall.NO_INSTRUCTION.value)
-    operands_at, reason = operands_ready_at(parameters, warp, code)
+    operands_at, reason = operands_ready_at(parameters, sm, warp, code)
     ready = _delay(tally, ready, operands_at, reason)
     if code.kind != Kind.CONSTANT_LOAD:
         ready = _delay(tally, ready, constant_ready_at(gpu, sm, code, ready), Stall.IMC_MISS.value)
     if ready == now + 1 and max(stalled_until, held_until, operands_at) <= now:
         ready = now  # it can pair with the instruction before it
 
-    candidate = sm.sub_cores[warp.scheduler].candidates[warp.seat]
-    candidate.ready_at, candidate.stalled_until, candidate.gate = ready, stalled_until, code.gate
+    sub_core = sm.sub_cores[warp.scheduler]
+    candidate = sub_core.candidates[warp.seat]
+    sub_core.ready_at[warp.seat], candidate.stalled_until, candidate.gate = ready, stalled_until, code.gate
     gpu.chip[0].horizon = max(gpu.chip[0].horizon, ready)
     if warp.parked_lanes & warp.lanes:
         warp.parked_lanes, warp.at_barrier, warp.own_ready_at = 0, True, max(ready, now + 1)

@@ -1,0 +1,81 @@
+"""Hints to the host's own caches. They change no result.
+
+The state of a whole GPU is far larger than a core's caches, so that each SM's turn would begin with a chain of misses.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from warpsim.timing.bits import bit_count, lowest_bit
+from warpsim.timing.compiled import Array, dtype_of, inlined
+from warpsim.timing.state import MAX_PIPES, Candidate, Gpu, Sm, SubCore, Warp
+
+_HOST_LINE_BYTES = 64
+_USUAL_GATES, _USUAL_PIPES = 8, 12
+_SUB_CORE_BYTES = dtype_of(SubCore)["gates"].base.itemsize * _USUAL_GATES + dtype_of(SubCore).fields["gates"][1]
+_WARP_BYTES = dtype_of(Warp).fields["store_lines"][1]
+_CANDIDATE_BYTES = dtype_of(Candidate).itemsize
+
+if TYPE_CHECKING:
+
+    def prefetch(array: Array, index: int, size: int) -> None: ...
+
+else:
+
+    @intrinsic
+    def prefetch(_: Any, array: Any, index: Any, size: Any) -> Any:
+        """`size` bytes of a contiguous array, from its element `index` on."""
+
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+            data = context.make_array(array)(context, builder, args[0]).data
+            start = builder.bitcast(builder.gep(data, [args[1]]), cgutils.voidptr_t)
+            kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+            hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+            step = cgutils.intp_t(_HOST_LINE_BYTES)
+            with cgutils.for_range_slice(builder, cgutils.intp_t(0), args[2], step) as (offset, _):
+                builder.call(hint, [builder.gep(start, [offset]), *map(cgutils.int32_t, (0, 3, 1))])
+
+        return types.void(array, types.intp, types.intp), generate
+
+
+@inlined
+def prefetch_schedulers(gpu: Gpu, sm: Sm, end: int) -> None:
+    for index in range(gpu.parameters[0].scheduler.count):
+        if sm.next_visits[index] < end:
+            prefetch(sm.sub_cores, index, _SUB_CORE_BYTES)
+            prefetch(sm.pipe_open_at, index * MAX_PIPES, 8 * _USUAL_PIPES)
+            prefetch(sm.pipes, index * MAX_PIPES, 16 * _USUAL_PIPES)
+            prefetch(sm.sub_cores[index].candidates, 0, _CANDIDATE_BYTES * gpu.parameters[0].seats)
+
+
+@inlined
+def prefetch_warps(gpu: Gpu, sm: Sm, end: int) -> int:
+    """Returns a mask of the warps that are due before `end`."""
+    due = 0
+    for index in range(gpu.parameters[0].scheduler.count):
+        sub_core = sm.sub_cores[index]
+        seated = sub_core.seated if sm.next_visits[index] < end else 0
+        while seated:
+            seat = lowest_bit(seated)
+            seated &= seated - 1
+            due |= (sub_core.ready_at[seat] < end) << (sub_core.candidates[seat].warp & 63)
+    left = due
+    for _ in range(bit_count(due)):
+        prefetch(sm.warps, lowest_bit(left), _WARP_BYTES)
+        left &= left - 1
+    return due
+
+
+@inlined
+def prefetch_scripts(gpu: Gpu, sm: Sm, due: int) -> None:
+    while due:
+        warp = sm.warps[lowest_bit(due)]
+        due &= due - 1
+        prefetch(gpu.scripts, warp.request, 2 * _HOST_LINE_BYTES)
+        prefetch(gpu.scripts, warp.run, 1)
