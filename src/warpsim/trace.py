@@ -31,7 +31,7 @@ class Space(IntEnum):
     GLOBAL = 0  # device addresses; every buffer starts on a 256-byte boundary or keeps its overlap with another
     SHARED = 1  # offsets in the block's shared memory
     LOCAL = 2  # offsets in each thread's own stack
-    CONSTANT = 3  # bank << 16 | offset; recorded only where a per-lane register indexes the bank
+    CONSTANT = 3  # bank << 16 | offset; recorded only where a register indexes the bank
     VALUE = 4  # no address but an operand read from a register: a sleep's nanoseconds, a barrier's threads << 32 | id
 
 

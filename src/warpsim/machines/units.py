@@ -92,16 +92,18 @@ class LoadStore(Section):
     """The path that memory instructions and shuffles take out of a scheduler."""
 
     queue_depth: Count = 20  # shared-memory instructions and shuffles of the SM
-    global_queue_depth: Count = 8  # global and local ones of one scheduler
+    global_queue_depth: Count = 16  # global and local ones of one scheduler; a store or an atomic takes two
     scheduler_interval_cycles: Cycles = 1  # between two instructions of one scheduler
     register_cycles: Cycles = 0  # for a scheduler to send or receive one register of a warp
     interval_cycles: Cycles = 1  # between two instructions of the SM
+    barrier_cycles: Cycles = 0  # of the data stage, for one warp's arrival
+    shared_waits_for: Count = 8  # global instructions, at most, that a shared one queues behind
     dispatch_cycles: Size = 0  # of a global or local instruction, as for an operation
     shuffle_cycles: Size = 24
     source_read_cycles: Size = 10  # from leaving the queue until the source registers may be overwritten
     open_requests: Count = 512  # lines that one SM can have asked for and not yet been answered
     request_buffer_cycles: Size = 32  # how far the tag stage can run ahead of the SM's port
-    fence_cycles: Size = 300  # of a GPU-wide fence, after the warp's last store has been acknowledged
+    fence_cycles: Size = 300  # of a GPU-wide fence
     coalescing: Literal["sectors", "lines", "half_warp_segments"] = "sectors"
 
 
@@ -121,7 +123,8 @@ class L1(Section):
     bytes_per_cycle: Rate = 128
     reserved_kb: Size = 0  # holds no data of the kernel's
     replay_cycles: Cycles = 0  # of the data stage, for each line that a load has had to wait for
-    merge_cycles: Size = 0  # in which a warp's next store can join its last, to the same few lines
+    merge_cycles: Size = 0  # for which a request to the L2 lingers, so that another for its line can join it
+    merge_lines: Count = 1  # requests that can linger
     tag_banks: Literal[1, 2, 4] = 4  # each looks up a line a cycle
     holds_shared: bool = False
     caches_global: bool = True
@@ -144,10 +147,12 @@ class L2(Section):
     sector_cycles: Cycles = 0  # the latency of each further sector of a request
     partitions: Literal[1, 2] = 1
     far_cycles: Size = 0  # added where a request has to go on to the other partition
+    link_flits_per_cycle: Rate = 1e9  # between the partitions, both ways together
+    fill_bytes: Size = 0  # what completing a partly written sector from DRAM costs, in bytes of stores
     reduction_sectors_per_cycle: Rate = 1e9  # of atomics that return nothing, on many addresses
     atomic_sectors_per_cycle: Rate = 1e9  # of those that do; a compare-and-swap counts twice
-    atomic_units: Count = 32
-    atomic_cycles: Rate = 2  # for one sector
+    slices: Count = 32  # each has an atomic unit
+    atomic_cycles: Rate = 2  # for one whole sector
     atomic_repeat_cycles: Cycles = 0  # from one update of a sector to its next, where that is longer
     atomic_float_repeat_cycles: Cycles = 0
 
@@ -170,11 +175,12 @@ class Dram(Section):
 class Constants(Section):
     latency_cycles: Size = 26
     address_cycles: Size = 0  # the latency of each further address that a warp reads
-    size_kb: Literal[1, 2, 4, 8] = 2  # of the cache that lanes index
-    reload_cycles: Size = 0  # the latency of a line that has left it
-    reload_passes: Size = 0  # and how many addresses' time that takes from other warps
-    miss_cycles: Size = 0  # the first time that an SM reads a 64-byte line
-    parameter_miss_cycles: Size = 0  # likewise in the bank that the launch has just written
+    lines: Count = 32  # of 64 bytes, in the SM's cache for loads and in each scheduler's for operands
+    indexed_operand_lines: Count = 32  # for the operands that a uniform register indexes
+    reload_cycles: Size = 0  # the latency of a line that has left its cache
+    line_cycles: Cycles = 0  # between two such lines of an SM
+    miss_cycles: Size = 0  # the first time that an SM reads a 256-byte piece
+    parameter_miss_cycles: Size = 0  # or a line of the bank that the launch has just written
 
 
 class Instructions(Section):

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from warpsim.timing.bits import bit_count, lowest_bit, touched_sectors
+from warpsim.timing.bits import bit_count, lowest_bit, scramble, touched_sectors, whole_sectors
 from warpsim.timing.compiled import Array, inlined
-from warpsim.timing.state import ATOMIC_UNITS, Chip, Parameters, occupy
-from warpsim.timing.tags import set_of
-
-_UNIT_SHIFT = 2  # the lines of 512 bytes share a unit
+from warpsim.timing.crossbar import home_of, slice_of
+from warpsim.timing.state import ATOMIC_CHAINS, Gpu, occupy
 
 
 @inlined
@@ -28,15 +26,23 @@ def count_turns(addresses: Array, lanes: int, line: int) -> int:
 
 
 @inlined
-def take_atomic_unit(parameters: Parameters, chip: Chip, line: int, words: int, turns: int, floats: bool) -> float:
+def take_atomic_unit(gpu: Gpu, line: int, words: int, turns: int, floats: bool) -> float:
     """Returns when the update has been made."""
-    l2 = parameters.l2
+    parameters, chip = gpu.parameters[0], gpu.chip[0]
+    l2, sectors = parameters.l2, touched_sectors(words)
     if not parameters.has_l2:  # every turn goes to DRAM and back
         return float(chip.now + turns * parameters.dram.latency_cycles)
-    unit = chip.atomic_units[set_of(line >> _UNIT_SHIFT, min(l2.atomic_units, ATOMIC_UNITS))]
-    repeat = max(l2.atomic_cycles, l2.atomic_float_repeat_cycles if floats else l2.atomic_repeat_cycles)
-    cycles = max(bit_count(touched_sectors(words)) * l2.atomic_cycles, repeat * (unit.last_line == line))
-    unit.last_line = line
-    occupy(unit.queue, chip.now, cycles + turns * repeat)
-    chip.stores_done_at = max(chip.stores_done_at, unit.queue.free_at)
-    return float(unit.queue.free_at)
+    home, count, partial = home_of(parameters, line), bit_count(sectors), max(l2.atomic_cycles, l2.atomic_repeat_cycles)
+    unit = chip.atomic_units[slice_of(parameters, home, line)]
+    whole = bit_count(whole_sectors(words))
+    # Half of the requests come from the other partition, and are looked up in both.
+    look_ups = (1 + (l2.partitions - 1) / 2) * l2.slices / l2.requests_per_cycle
+    occupy(unit, chip.now, max(whole * l2.atomic_cycles + (count - whole + turns) * partial, look_ups))
+    done = unit.free_at
+    repeat = (1 + turns / count) * (l2.atomic_float_repeat_cycles if floats else l2.atomic_repeat_cycles)
+    while sectors:  # an update needs the result of the one before it
+        chain = chip.atomic_chains[(4 * scramble(line) + lowest_bit(sectors)) % ATOMIC_CHAINS]
+        sectors &= sectors - 1
+        done = max(done, occupy(chain, chip.now, repeat) + repeat)
+    chip.stores_done_at = max(chip.stores_done_at, done)
+    return float(done)

@@ -7,6 +7,9 @@ from warpsim.timing.coalescer import LINE
 from warpsim.timing.compiled import Array, inlined
 from warpsim.timing.state import Parameters
 
+# The bits of a line's number whose parity gives its tag bank. The lowest twelve were measured on an H100.
+_LOW_BANK_BIT, _HIGH_BANK_BIT = 0xAB5_AB5_AB5, 0x5DA_5DA_5DA
+
 
 @inlined
 def pairs_agree(addresses: Array, lanes: int, distance: int) -> bool:
@@ -68,11 +71,13 @@ def count_passes(
 
 @inlined
 def count_tag_passes(parameters: Parameters, lines: Array, count: int) -> int:
-    """The fullest tag bank's lines. The hash spreads any power-of-two stride evenly."""
+    """The fullest tag bank's lines."""
     tallies = 0
     for index in range(count):
         line = lines[index, LINE]
-        bank = (bit_count(line & 0x5555_5555) & 1 | bit_count(line & 0xAAAA_AAAA) << 1) & parameters.l1.tag_banks - 1
+        bank = (
+            bit_count(line & _LOW_BANK_BIT) & 1 | bit_count(line & _HIGH_BANK_BIT) << 1
+        ) & parameters.l1.tag_banks - 1
         tallies += 1 << 8 * bank
     return max(tallies & 255, tallies >> 8 & 255, tallies >> 16 & 255, tallies >> 24)
 

@@ -5,9 +5,8 @@ from __future__ import annotations
 from warpsim.timing.atomics import count_turns
 from warpsim.timing.bits import lowest_bit, touched_sectors, words_of
 from warpsim.timing.compiled import Array, inlined
-from warpsim.timing.fetch import CONSTANT_LINE_BYTES
 from warpsim.timing.script import WORD_MASK
-from warpsim.timing.state import Parameters
+from warpsim.timing.state import CONSTANT_LINE_BYTES, Parameters
 from warpsim.timing.steps import Kind
 from warpsim.trace import AFFINE, AFFINE_WORDS, SCATTERED_WORDS
 

@@ -13,9 +13,9 @@ from warpsim.machines.units import Operation
 from warpsim.sass.program import NO_COUNTER
 from warpsim.timing import state
 from warpsim.timing.compiled import Array, records
-from warpsim.timing.fetch import CONSTANT_LINE_BYTES, NO_CONSTANT
+from warpsim.timing.constants import NO_CONSTANT
 from warpsim.timing.products import cost_of
-from warpsim.timing.state import FIRST_PIPE, GLOBAL_QUEUE, PIPE_CHOICES, SHARED_QUEUE, Code
+from warpsim.timing.state import CONSTANT_LINE_BYTES, FIRST_PIPE, GLOBAL_QUEUE, PIPE_CHOICES, SHARED_QUEUE, Code
 from warpsim.timing.steps import TENSOR_COUNTER, Kind, Product, Stall, Step
 
 
@@ -24,12 +24,11 @@ def pipe_numbers(machine: Machine) -> dict[str, int]:
 
 
 def code_table(machine: Machine, steps: Sequence[Step]) -> Array:
-    lines = sorted({step.constant // CONSTANT_LINE_BYTES for step in steps if step.constant is not None})
     distinct = {step: index for index, step in enumerate(dict.fromkeys(steps))}
     table = records(Code, len(distinct))
     for step, index in distinct.items():
         row = table[index]
-        for name, value in _fields(machine, step, lines).items():
+        for name, value in _fields(machine, step).items():
             if isinstance(value, list):
                 row[name][: len(value)] = value
             else:
@@ -38,19 +37,15 @@ def code_table(machine: Machine, steps: Sequence[Step]) -> Array:
     return table[[distinct[step] for step in steps]]
 
 
-def _fields(machine: Machine, step: Step, constant_lines: list[int]) -> dict[str, object]:
+def _fields(machine: Machine, step: Step) -> dict[str, object]:
     reads, writes = step.reads[: state.MAX_READS], step.writes[: state.MAX_WRITES]
-    constants = machine.constants
     return {
         **_unit_fields(machine, step),
         **_control_fields(machine, step),
         "kind": step.kind,
-        "constant_line": NO_CONSTANT
-        if step.constant is None
-        else constant_lines.index(step.constant // CONSTANT_LINE_BYTES),
-        "constant_miss_cycles": constants.miss_cycles
-        if (step.constant or 0) >> 16
-        else constants.parameter_miss_cycles,
+        "constant_line": NO_CONSTANT if step.constant is None else step.constant // CONSTANT_LINE_BYTES,
+        "indexes_constants": step.indexes_constants,
+        "invalidates_l1": step.invalidates_l1,
         "held_cycles": machine.scheduler.reconverge_cycles * step.reconverges,
         "jumps_indirectly": step.operation == "indirect_branch",
         "register_transfer_cycles": step.sent_registers * machine.load_store.register_cycles,
@@ -101,6 +96,7 @@ def _unit_fields(machine: Machine, step: Step) -> dict[str, object]:
             "pipes": [GLOBAL_QUEUE if step.leaves_sm else SHARED_QUEUE] * PIPE_CHOICES,
             "latency": machine.load_store.shuffle_cycles,
             "repeats": 1,
+            "queue_entries": 1 + (step.leaves_sm and step.kind in (Kind.STORE, Kind.ATOMIC)),  # one for its data
             "dispatch_cycles": machine.load_store.dispatch_cycles * step.leaves_sm,
             "throttle_reason": Stall.LG_THROTTLE if step.leaves_sm else Stall.MIO_THROTTLE,
             "result_reason": Stall.LONG_SCOREBOARD if step.leaves_sm else Stall.SHORT_SCOREBOARD,

@@ -8,7 +8,7 @@ from msgspec import structs
 
 from warpsim.errors import UnsupportedError
 from warpsim.machines.units import OperationName
-from warpsim.sass.program import NO_COUNTER, Constant, Immediate, Instruction, Name, Program, Register
+from warpsim.sass.program import NO_COUNTER, ZERO_REGISTER, Constant, Immediate, Instruction, Name, Program, Register
 from warpsim.timing.opcodes import STAYS_IN_SM, UNITS
 from warpsim.timing.operands import bank_operands, registers_of, sent_registers
 from warpsim.timing.products import product_of, warpgroup_step
@@ -61,6 +61,7 @@ def _step(instruction: Instruction, projected: bool) -> Step:
     modifiers = set(instruction.modifiers)
     reads, writes = registers_of(instruction, kind)
     constant = next((operand for operand in instruction.operands if isinstance(operand, Constant)), None)
+    indexed = bool(constant and constant.index and constant.index.index != ZERO_REGISTER)
     step = Step(
         kind=kind,
         operation=operation,
@@ -70,7 +71,9 @@ def _step(instruction: Instruction, projected: bool) -> Step:
         operands=bank_operands(instruction)
         if kind not in (Kind.BRANCH, Kind.BARRIER) and operation != "tensor"
         else (),
-        constant=constant.bank << 16 | constant.offset & 0xFFFF if constant else None,
+        constant=constant.bank << 16 | constant.offset & 0xFFFF if constant and not indexed else None,
+        indexes_constants=indexed,
+        invalidates_l1="IVALL" in modifiers,
         product=product_of(instruction) if operation == "tensor" else None,
     )
     if kind >= Kind.SHUFFLE:

@@ -112,7 +112,7 @@ def _start_warp(gpu: Gpu, sm: Sm, index: int, script: int, member: int, start: i
     warp.alive, warp.wait_position = True, gpu.scripts[warp.wait]
     warp.position, warp.instruction, warp.left_in_run, warp.repeats_left = -1, -2, 0, 0
     warp.parked_lanes, warp.effect_count, warp.stores_done_at, warp.copies_done_at = 0, 0, 0, 0
-    warp.miss_returned_at, warp.store_sent_at, warp.queued_until = 0, -NEVER, 0
+    warp.miss_returned_at = warp.queued_until = 0
     for counter in range(COUNTERS):
         warp.counter_clear_at[counter] = 0
         if gpu.parameters[0].counted_counters:

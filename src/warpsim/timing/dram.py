@@ -7,7 +7,7 @@ import math
 from warpsim.machines.units import Dram
 from warpsim.timing.bits import bit_count, scramble
 from warpsim.timing.compiled import inlined
-from warpsim.timing.state import SECTOR_BYTES, Chip, Parameters, Stream, occupy
+from warpsim.timing.state import OPEN_PIECES, SECTOR_BYTES, Chip, Parameters, Stream, occupy
 
 _MEMORY_CYCLES = 1024  # about two round trips: the time in which the controllers' queues fill and drain
 _HIGHEST_LOAD = 0.88  # beyond it, the queue for the pins takes over
@@ -27,14 +27,15 @@ def burst_sectors(parameters: Parameters, sectors: int) -> int:
 @inlined
 def _transfer(chip: Chip, stream: Stream, line: int, sectors: int, sector_cycles: float, least_bytes: int) -> float:
     """Opening a row takes longer than moving a few sectors, unless a neighbour has just paid for it."""
-    if stream.piece != line >> _PIECE_SHIFT:
-        stream.piece, stream.credit = line >> _PIECE_SHIFT, sector_cycles * least_bytes / SECTOR_BYTES
-        occupy(chip.dram, chip.now, stream.credit)
+    piece = stream.pieces[scramble(line >> _PIECE_SHIFT) % OPEN_PIECES]
+    if piece.number != line >> _PIECE_SHIFT:
+        piece.number, piece.credit = line >> _PIECE_SHIFT, sector_cycles * least_bytes / SECTOR_BYTES
+        occupy(chip.dram, chip.now, piece.credit)
     stream.sectors += bit_count(sectors)
     stream.recent += bit_count(sectors)
     cycles = bit_count(sectors) * sector_cycles
-    prepaid = min(stream.credit, cycles)
-    stream.credit -= prepaid
+    prepaid = min(piece.credit, cycles)
+    piece.credit -= prepaid
     return occupy(chip.dram, chip.now, cycles - prepaid)
 
 

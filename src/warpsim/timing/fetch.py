@@ -1,15 +1,11 @@
-"""The instruction and constant caches. A launch finds them empty; constants that no lane indexes then stay."""
+"""The instruction caches. A launch finds them empty."""
 
 from __future__ import annotations
 
 from warpsim.timing.compiled import inlined
-from warpsim.timing.script import LINE_WORDS, lines_of
-from warpsim.timing.state import Code, Gpu, Sm, occupy
-from warpsim.timing.tags import ABSENT, assign_way, find_way, oldest_way, touch_way
+from warpsim.timing.state import Gpu, Sm, occupy
 
 INSTRUCTIONS_PER_LINE = 8
-CONSTANT_LINE_BYTES = 64
-NO_CONSTANT = -1
 _LINES_PER_KB = 8
 
 
@@ -28,29 +24,3 @@ def instruction_ready_at(gpu: Gpu, sm: Sm, instruction: int, now: int) -> int:
             sm.code_fetches += 1
             line.fetch, line.ready_at = sm.code_fetches, int(start) + cache.miss_cycles
     return int(lines[first].ready_at)
-
-
-@inlined
-def constant_ready_at(gpu: Gpu, sm: Sm, code: Code, now: int) -> int:
-    if code.constant_line == NO_CONSTANT:
-        return 0
-    ready_at = gpu.constant_ready_at[sm.index]
-    if not ready_at[code.constant_line]:
-        ready_at[code.constant_line] = 1 + now + code.constant_miss_cycles
-    return int(ready_at[code.constant_line]) - 1
-
-
-@inlined
-def count_reloads(gpu: Gpu, sm: Sm, request: int) -> int:
-    """The lines of a table in constant memory that are not in its small cache."""
-    reloads = 0
-    for index in range(lines_of(gpu.scripts[request])):
-        line = gpu.scripts[request + 1 + LINE_WORDS * index]
-        ways = sm.constant_cache[line % gpu.parameters[0].constants.size_kb]
-        way = find_way(ways, line)
-        if way == ABSENT:
-            way = oldest_way(ways)
-            assign_way(ways, way, line)
-            reloads += 1
-        touch_way(gpu.chip[0], ways, way)
-    return reloads

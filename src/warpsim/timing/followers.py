@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from warpsim.timing.atomics import take_atomic_unit
 from warpsim.timing.bits import words_of
 from warpsim.timing.compiled import Array, entry, inlined, records, widen
+from warpsim.timing.crossbar import is_being_read
 from warpsim.timing.footprints import Footprints
 from warpsim.timing.l2 import access_l2, prefetch_l2
 from warpsim.timing.state import FLOAT_SHIFT, PARTITION_SHIFT, Block, Follower, Gpu
@@ -34,8 +35,10 @@ def replay_followers(gpu: Gpu, block: Block, progress: int, now: float) -> None:
         partition = follower.kind >> PARTITION_SHIFT & gpu.l2.shape[0] - 1
         if kind == Kind.ATOMIC:
             floats = follower.kind >> FLOAT_SHIFT != 0
-            take_atomic_unit(parameters, gpu.chip[0], follower.line, words, widen(follower.turns), floats)
-        access_l2(gpu, partition, kind, follower.line, words, now, False)
+            take_atomic_unit(gpu, follower.line, words, widen(follower.turns), floats)
+        elif kind != Kind.STORE and parameters.has_l2:
+            is_being_read(parameters, gpu.chip[0], follower.line, words, now)
+        access_l2(gpu, partition, kind, follower.line, words, now, False, 0)
         block.follower += 1
 
 

@@ -102,7 +102,9 @@ def _write_footprint(
 ) -> tuple[int, int]:
     """Returns the footprint's size, and how many accesses were left out as repeats."""
     warps, size, repeats = parameters.warps_per_block, 0, 0
-    partition = (scramble(block) & 1) << PARTITION_SHIFT
+    partition = (
+        scramble(block % parameters.resident_blocks if parameters.stack_lines else block) & 1
+    ) << PARTITION_SHIFT
     for member in range(warps):
         first, end = access_starts[member], access_starts[member + 1]
         total, at = 0, first

@@ -6,8 +6,9 @@ from warpsim.timing.barriers import arrive, note_effect, pass_waits, sources_don
 from warpsim.timing.bits import bit_count
 from warpsim.timing.candidates import leave_gate
 from warpsim.timing.compiled import inlined
-from warpsim.timing.fetch import constant_ready_at, count_reloads
-from warpsim.timing.load_store import NO_REQUEST, issue_memory, next_request
+from warpsim.timing.constants import loaded_constant_at
+from warpsim.timing.l1 import invalidate_l1
+from warpsim.timing.load_store import NO_REQUEST, issue_memory, next_request, pass_barrier
 from warpsim.timing.pipes import take_pipe
 from warpsim.timing.register_banks import read_operands
 from warpsim.timing.scoreboard import note_results
@@ -58,19 +59,21 @@ def issue(gpu: Gpu, sm: Sm, sub_core: SubCore, warp: Warp, now: int) -> int:
         if code.kind >= Kind.STORE:
             note_effect(sm, warp, done_at)
     else:
-        request = NO_REQUEST if code.kind <= Kind.BRANCH else next_request(gpu, warp)
+        request = NO_REQUEST if code.kind <= Kind.BRANCH and not code.indexes_constants else next_request(gpu, warp)
+        while code.indexes_constants and next_request(gpu, warp) != NO_REQUEST:
+            pass  # it has read its constant more than once
         passes, longer = 1, 0
         if code.kind == Kind.CONSTANT_LOAD and request != NO_REQUEST:
-            constants, reloads = parameters.constants, count_reloads(gpu, sm, request)
             passes = passes_of(gpu.scripts[request])
-            longer = (passes - 1) * constants.address_cycles + (reloads > 0) * constants.reload_cycles
-            passes += reloads * constants.reload_passes
+            longer = (passes - 1) * parameters.constants.address_cycles
         start = take_pipe(parameters, sm, warp.scheduler, sub_core.gates[code.gate], code, passes, now)
         sources_read_at, done_at = start + _SOURCE_READ_CYCLES, start + code.latency + longer
+        if code.invalidates_l1:
+            invalidate_l1(gpu, sm)
         if code.jumps_indirectly:
             held_until = done_at
         if code.kind > Kind.BRANCH:
-            done_at, held_until, held_reason = _issue_special(gpu, sm, warp, code, request, start, done_at)
+            done_at, held_until, held_reason = _issue_special(gpu, sm, warp, code, request, now, start, done_at)
 
     warp.repeats_left -= 1
     if warp.repeats_left:  # the next instruction of an expansion needs this one's result
@@ -85,13 +88,13 @@ def issue(gpu: Gpu, sm: Sm, sub_core: SubCore, warp: Warp, now: int) -> int:
 
 @inlined
 def _issue_special(
-    gpu: Gpu, sm: Sm, warp: Warp, code: Code, request: int, now: int, done_at: int
+    gpu: Gpu, sm: Sm, warp: Warp, code: Code, request: int, issued_at: int, now: int, done_at: int
 ) -> tuple[int, int, int]:
     """Returns when it is done, until when it holds up its warp, and the reason for that."""
     parameters = gpu.parameters[0]
     value = gpu.scripts[request + 1] if request != NO_REQUEST else 0
     if code.kind == Kind.CONSTANT_LOAD:
-        done_at += max(0, constant_ready_at(gpu, sm, code, now) - now)
+        done_at += max(0, loaded_constant_at(gpu, sm, code, request, now) - now)
     elif code.kind == Kind.COMMIT_COPIES:
         done_at = max(done_at, warp.copies_done_at)
         note_effect(sm, warp, done_at)
@@ -100,14 +103,19 @@ def _issue_special(
     elif code.kind == Kind.FENCE:
         if not code.leaves_sm:
             return done_at, max(now, warp.queued_until) + parameters.shared.latency_cycles, Stall.MEMBAR.value
-        return done_at, max(now, warp.stores_done_at) + parameters.load_store.fence_cycles, Stall.MEMBAR.value
+        if now > sm.fence_starts_at:  # an SM has one under way at a time, which serves all who waited for it
+            sm.fence_starts_at = max(now, sm.fence_ends_at)
+            sm.fence_ends_at = sm.fence_starts_at + parameters.load_store.fence_cycles
+        return done_at, max(sm.fence_ends_at, warp.stores_done_at), Stall.MEMBAR.value
     elif code.kind == Kind.SLEEP:
         return done_at, now + int((value & WORD_MASK) * parameters.cycles_per_ns), Stall.SLEEPING.value
     elif code.kind <= Kind.BARRIER_ARRIVE and (request != NO_REQUEST or not code.conditional):
         if request == NO_REQUEST:
             value = code.threshold << 32 | code.counter
         warp.barrier, warp.barrier_threads = value % BARRIERS, value >> 32
-        warp.queued_until = max(warp.queued_until, now + int(code.pipe_cycles[0]))
+        warp.queued_until = max(
+            warp.queued_until, now + int(code.pipe_cycles[0]), pass_barrier(parameters, sm, warp, issued_at)
+        )
         if code.kind == Kind.BARRIER:
             warp.parked_lanes |= warp.lanes
         else:

@@ -6,39 +6,33 @@ from warpsim.timing.atomics import take_atomic_unit
 from warpsim.timing.bits import bit_count, touched_sectors, words_of
 from warpsim.timing.compiled import inlined
 from warpsim.timing.copies import skips_l1
-from warpsim.timing.l2 import access_l2, prefetch_l2, request_bytes
-from warpsim.timing.prefetch import prefetch
+from warpsim.timing.crossbar import request_bytes, take_bandwidth
+from warpsim.timing.l2 import access_l2, prefetch_l2
+from warpsim.timing.outbox import add_request, find_request
 from warpsim.timing.script import LINE_WORDS, WORD_MASK
-from warpsim.timing.state import MAX_MISSES, MERGING_LINES, NEVER, Code, Gpu, Sm, Tally, Warp, occupy
+from warpsim.timing.state import MAX_MISSES, CacheSet, Code, Gpu, Sm, Tally, occupy
 from warpsim.timing.steps import Kind
-from warpsim.timing.tags import ABSENT, assign_way, find_way, oldest_way, set_of, touch_way
+from warpsim.timing.tags import ABSENT, assign_way, find_way, oldest_way, set_of, touch_way, use_stamp
 
 
 @inlined
 def access_lines(
-    gpu: Gpu, sm: Sm, warp: Warp, code: Code, tally: Tally, first: int, count: int, cached: bool, now: float
+    gpu: Gpu, sm: Sm, code: Code, tally: Tally, first: int, count: int, offset: int, cached: bool, now: float
 ) -> float:
     """Take one instruction's lines through the tag stage, in order. Returns when the last has been answered."""
     parameters, chip = gpu.parameters[0], gpu.chip[0]
     sm.tags_free_at = done = max(now, sm.tags_free_at)
-    merging = code.kind == Kind.STORE and count <= MERGING_LINES and parameters.l1.merge_cycles > 0
-    follows = merging and done <= warp.store_sent_at + parameters.l1.merge_cycles
-    for index in range(count):
-        prefetch(gpu.l1[sm.index], set_of(gpu.scripts[first + LINE_WORDS * index], gpu.l1.shape[1]), gpu.l1.itemsize)
-        prefetch_l2(gpu, gpu.scripts[first + LINE_WORDS * index])
     for index in range(count):
         at = first + LINE_WORDS * index
-        line, words, turns = gpu.scripts[at], gpu.scripts[at + 1] & WORD_MASK, gpu.scripts[at + 1] >> 32
+        line, words, turns = gpu.scripts[at] + offset, gpu.scripts[at + 1] & WORD_MASK, gpu.scripts[at + 1] >> 32
+        if index == 0 or index + 1 < count:
+            prefetch_l2(gpu, gpu.scripts[at + LINE_WORDS * (count > 1)] + offset)
         sectors = touched_sectors(words)
         tally.sectors += bit_count(sectors)
         chip.l1_sectors += bit_count(sectors)
         ways, way = gpu.l1[sm.index, set_of(line, gpu.l1.shape[1])], ABSENT
         if cached:
-            way = find_way(ways, line)
-            if way == ABSENT:
-                way = oldest_way(ways)
-                assign_way(ways, way, line)
-            touch_way(chip, ways, way)
+            way = _hold_line(gpu, sm, ways, line)
             missing = touched_sectors(words & ~ways.written[way]) & ~ways.valid[way]
             chip.l1_hits += bit_count(sectors & ~missing)
             if code.kind == Kind.STORE:
@@ -54,41 +48,70 @@ def access_lines(
                 missing = 15 & ~ways.valid[way] if parameters.fetches_lines else missing
                 ways.valid[way] |= missing
                 words = words_of(missing)
-        joins = merging and _joins_last_store(warp, index, line, words, follows)
-        sent = sm.tags_free_at
-        if not joins:
-            tally.sent_sectors += bit_count(touched_sectors(words))
-            sent = _leave_sm(gpu, sm, code, line, words, turns)
-        answered = access_l2(gpu, sm.index & gpu.l2.shape[0] - 1, code.kind, line, words, sent, not joins)
-        _note_answer(gpu, sm, code, answered)
+        answered = _request(gpu, sm, code, tally, line, words, turns, cached, count)
         if way != ABSENT:
             ways.ready_at[way] = max(ways.ready_at[way], answered)
         done = max(done, answered)
-    if code.kind == Kind.STORE:
-        warp.store_sent_at = max(sm.tags_free_at, sm.request_port.free_at) if merging else -NEVER
     return max(done, sm.tags_free_at + parameters.l1.latency_cycles)
 
 
 @inlined
-def _joins_last_store(warp: Warp, index: int, line: int, words: int, follows: bool) -> bool:
-    """A store that fills in other words of the sectors of one still in the SM travels with it."""
-    joins = follows and warp.store_lines[index] == line and not touched_sectors(words) & ~warp.store_sectors[index]
-    if not joins:
-        warp.store_lines[index], warp.store_sectors[index] = line, touched_sectors(words)
-    return joins
+def invalidate_l1(gpu: Gpu, sm: Sm) -> None:
+    sm.stale_until = use_stamp(gpu.chip[0])
 
 
 @inlined
-def _leave_sm(gpu: Gpu, sm: Sm, code: Code, line: int, words: int, turns: int) -> float:
+def _hold_line(gpu: Gpu, sm: Sm, ways: CacheSet, line: int) -> int:
+    way = find_way(ways, line)
+    if way == ABSENT or ways.used_at[way] <= sm.stale_until:
+        way = oldest_way(ways) if way == ABSENT else way
+        assign_way(ways, way, line)
+    touch_way(gpu.chip[0], ways, way)
+    return way
+
+
+@inlined
+def _request(
+    gpu: Gpu, sm: Sm, code: Code, tally: Tally, line: int, words: int, turns: int, cached: bool, count: int
+) -> float:
+    """Ask the L2, in a request of its own or in one that has yet to leave. `count` is the instruction's lines."""
+    parameters, chip, outbox, now = gpu.parameters[0], gpu.chip[0], sm.outbox, sm.tags_free_at
+    stores, slot, before = code.kind == Kind.STORE, ABSENT, 0
+    if parameters.l1.merge_cycles and (cached or stores) and not code.in_bulk:
+        slot = find_request(outbox, line, stores, now)
+        slot = add_request(parameters, outbox, line, stores) if slot == ABSENT else slot
+        before = outbox.words[slot]
+        outbox.words[slot] |= words
+    size = request_bytes(parameters, code.kind, words | before) - request_bytes(parameters, code.kind, before)
+    sectors = bit_count(touched_sectors(words) & ~touched_sectors(before))
+    tally.sent_sectors += sectors
+    sent = _leave_sm(gpu, sm, code, line, words, turns, size, before == 0)
+    if slot != ABSENT:
+        ready = max(sm.request_port.free_at if before == 0 else 0, now + count * parameters.shared.pass_latency_cycles)
+        outbox.leaves_at[slot] = max(outbox.leaves_at[slot], ready + parameters.l1.merge_cycles)
+    side = sm.index & gpu.l2.shape[0] - 1
+    if parameters.has_l2:
+        sent = max(sent, take_bandwidth(parameters, chip, code.kind, line, words, size, before == 0, sent))
+    answered = access_l2(gpu, side, code.kind, line, words, sent, before == 0, sectors)
+    if stores or code.kind == Kind.ATOMIC:
+        sm.request_port.free_at = max(sm.request_port.free_at, chip.accepted_at - parameters.l2.latency_cycles)
+    elif not skips_l1(code):
+        sm.misses_done_at[sm.miss_count % MAX_MISSES] = answered
+        sm.miss_count += 1
+    return answered
+
+
+@inlined
+def _leave_sm(gpu: Gpu, sm: Sm, code: Code, line: int, words: int, turns: int, size: int, is_new: bool) -> float:
     """A busy L2 holds up the SM's port, and a busy port holds up the tag stage, once the buffers between are full."""
     parameters, chip = gpu.parameters[0], gpu.chip[0]
-    size, buffered = request_bytes(parameters, code.kind, words), parameters.load_store.request_buffer_cycles
     writes = code.kind == Kind.STORE or code.kind == Kind.ATOMIC
     now = sm.tags_free_at
-    if not skips_l1(code):
+    if is_new and not skips_l1(code):
         now = max(now, sm.misses_done_at[(sm.miss_count - parameters.open_requests) % MAX_MISSES])
-    sent = occupy(sm.request_port, now, size / parameters.l2.sm_write_bytes_per_cycle if writes else 1.0)
-    sm.tags_free_at = max(now, sent - buffered)
+    sent = occupy(sm.request_port, now, size / parameters.l2.sm_write_bytes_per_cycle if writes else 1.0 * is_new)
+    if is_new:
+        sm.tags_free_at = max(now, sent - parameters.load_store.request_buffer_cycles)
     if not writes:
         sent = occupy(sm.return_port, sent, size / parameters.l2.sm_bytes_per_cycle)
     elif code.kind == Kind.ATOMIC:
@@ -96,16 +119,6 @@ def _leave_sm(gpu: Gpu, sm: Sm, code: Code, line: int, words: int, turns: int) -
         sent = max(
             sent,
             occupy(chip.l2_writes, chip.now, cycles) - parameters.l2_slack_cycles,
-            take_atomic_unit(parameters, chip, line, words, turns, code.adds_floats),
+            take_atomic_unit(gpu, line, words, turns, code.adds_floats),
         )
     return sent
-
-
-@inlined
-def _note_answer(gpu: Gpu, sm: Sm, code: Code, answered: float) -> None:
-    if code.kind == Kind.STORE or code.kind == Kind.ATOMIC:
-        accepted_at = gpu.chip[0].accepted_at - gpu.parameters[0].l2.latency_cycles
-        sm.request_port.free_at = max(sm.request_port.free_at, accepted_at)
-    elif not skips_l1(code):
-        sm.misses_done_at[sm.miss_count % MAX_MISSES] = answered
-        sm.miss_count += 1

@@ -2,28 +2,18 @@
 
 A large one has two partitions. Every line has its home in one of them; an SM on the other side reaches it through its
 own partition, which keeps a copy.
-
-The SMs take turns through a slice of time, so the queues that they share take each request as arriving at the
-slice's start: otherwise the SM that goes last would wait for requests that come after its own.
 """
 
 from __future__ import annotations
 
 from warpsim.timing.bits import bit_count, scramble, touched_sectors, whole_sectors, words_of
-from warpsim.timing.compiled import Array, inlined, widen
+from warpsim.timing.compiled import inlined, widen
+from warpsim.timing.crossbar import SLICE_SHIFT, cross_link, home_of, look_up, take_write_port
 from warpsim.timing.dram import burst_sectors, read_dram, write_dram
 from warpsim.timing.prefetch import prefetch
-from warpsim.timing.state import NEVER, OPEN_READS, SECTOR_BYTES, WAYS, CacheSet, Chip, Gpu, Parameters, occupy
+from warpsim.timing.state import NEVER, OPEN_READS, WAYS, CacheSet, Chip, Gpu, Parameters
 from warpsim.timing.steps import Kind
 from warpsim.timing.tags import ABSENT, assign_way, find_way, oldest_way, set_of, touch_way
-
-_PAGE_SHIFT = 5  # the lines of 4 KB share a home
-_SLICE_SHIFT = 2  # and those of 512 bytes a slice
-
-
-@inlined
-def home_of(l2: Array, line: int) -> int:
-    return int(scramble(line >> _PAGE_SHIFT) & l2.shape[0] - 1)
 
 
 @inlined
@@ -35,31 +25,24 @@ def prefetch_l2(gpu: Gpu, line: int) -> None:
 
 
 @inlined
-def request_bytes(parameters: Parameters, kind: int, words: int) -> int:
-    incomplete = kind == Kind.STORE and whole_sectors(words) != touched_sectors(words)
-    header = parameters.l2.write_header_bytes if incomplete else 0
-    return bit_count(touched_sectors(words)) * SECTOR_BYTES + header
+def access_l2(gpu: Gpu, side: int, kind: int, line: int, words: int, now: float, is_new: bool, sent: int) -> float:
+    """One line's access from an SM in partition `side`. Returns when the warp has its answer.
 
-
-@inlined
-def access_l2(gpu: Gpu, side: int, kind: int, line: int, words: int, now: float, simulated: bool) -> float:
-    """One request for one line, from an SM in partition `side`. Returns when the warp has its answer."""
+    `is_new` and `sent` are the request and the sectors that it adds to the simulated traffic; a follower adds none.
+    """
     parameters, chip = gpu.parameters[0], gpu.chip[0]
     sectors = touched_sectors(words)
     if not parameters.has_l2:
         return _access_without_l2(parameters, chip, kind, line, sectors, now)
-    merges = kind != Kind.STORE and kind != Kind.ATOMIC and _is_being_read(parameters, chip, line, sectors, now)
-    if simulated:
-        now = max(now, _take_bandwidth(parameters, chip, kind, words, merges))
-        chip.l2_sectors += bit_count(sectors)
+    chip.l2_sectors += sent
     chip.accepted_at = now
-    home, index = home_of(gpu.l2, line), set_of(line, gpu.l2.shape[1])
-    now += parameters.l2.spread_cycles * (scramble(line >> _SLICE_SHIFT) / (1 << 31) - 0.5)
+    home, index = home_of(parameters, line), set_of(line, gpu.l2.shape[1])
+    now += parameters.l2.spread_cycles * (scramble(line >> SLICE_SHIFT) / (1 << 31) - 0.5)
     now += parameters.l2.sector_cycles * (bit_count(sectors) - 1)
     ready: float = now + parameters.l2.latency_cycles
     wanted = 0 if kind == Kind.STORE else sectors
 
-    copies, copy = gpu.l2[side, index], ABSENT
+    copies, copy, crossed_at = gpu.l2[side, index], ABSENT, 0.0
     if side != home and kind != Kind.ATOMIC:
         copy = _hold_line(parameters, chip, copies, line)
         wanted &= ~copies.valid[copy]
@@ -68,9 +51,13 @@ def access_l2(gpu: Gpu, side: int, kind: int, line: int, words: int, now: float,
         elif not wanted:
             return max(ready, float(copies.ready_at[copy]))
         chip.l2_misses += bit_count(wanted)
-        chip.l2_sectors += bit_count(wanted if wanted else sectors) * simulated
-    if side != home and simulated:
-        _look_up(parameters, chip, 1.0)
+        chip.l2_sectors += min(sent, bit_count(wanted)) if wanted else sent
+        # Every block's misses are known here, but only the simulated ones' requests and stores.
+        flits = bit_count(wanted) + (is_new + (0 if wanted else sent)) * parameters.weight
+        crossed_at = cross_link(parameters, chip, flits)
+        ready = max(ready, crossed_at + parameters.l2.latency_cycles)
+    if side != home and is_new:
+        look_up(parameters, chip, 1.0)
 
     ways = gpu.l2[home, index]
     way = _hold_line(parameters, chip, ways, line)
@@ -88,7 +75,7 @@ def access_l2(gpu: Gpu, side: int, kind: int, line: int, words: int, now: float,
     if wanted:
         ready = max(ready, ways.ready_at[way])
     else:  # a store waits for the line that it displaces to leave
-        chip.accepted_at = max(now, chip.dram.free_at - parameters.dram.latency_cycles)
+        chip.accepted_at = max(now, crossed_at, chip.dram.free_at - parameters.dram.latency_cycles)
     if side != home:
         ready += parameters.l2.far_cycles
         if copy != ABSENT and wanted:
@@ -114,6 +101,7 @@ def _write_back(parameters: Parameters, chip: Chip, ways: CacheSet, way: int) ->
     dirty, line = touched_sectors(ways.written[way]), ways.lines[way] - 1
     if dirty & ~ways.valid[way]:  # DRAM takes whole sectors only
         read_dram(parameters, chip, line, dirty & ~ways.valid[way], 0.0)
+        take_write_port(parameters, chip, bit_count(dirty & ~ways.valid[way]) * parameters.l2.fill_bytes)
         ways.valid[way] |= dirty
     write_dram(parameters, chip, line, dirty)
     ways.written[way] = 0
@@ -130,38 +118,6 @@ def _limit_dirty_lines(parameters: Parameters, chip: Chip, ways: CacheSet, index
     # Sets round the limit up or down in turn, so that it holds on average.
     if dirty and dirty + 1 > parameters.l2.dirty_share * WAYS + (index >> 3) % 8 / 8:
         _write_back(parameters, chip, ways, oldest % WAYS)
-
-
-@inlined
-def _is_being_read(parameters: Parameters, chip: Chip, line: int, sectors: int, now: float) -> bool:
-    """Whether an answer with these sectors is already on its way to some SM, so that the two can share part of it."""
-    if parameters.l2.merged_cost == 1:
-        return False
-    read = chip.open_reads[scramble(line) % OPEN_READS]
-    if read.what == line << 4 | sectors and abs(now - read.since) < parameters.l2.latency_cycles:
-        return True
-    read.what, read.since = line << 4 | sectors, now
-    return False
-
-
-@inlined
-def _take_bandwidth(parameters: Parameters, chip: Chip, kind: int, words: int, merges: bool) -> float:
-    """A simulated block pays for its followers too, since only its own L1 is simulated."""
-    l2, share = parameters.l2, parameters.l2.merged_cost if merges else 1.0
-    size = request_bytes(parameters, kind, words) * parameters.weight * share
-    taken = _look_up(parameters, chip, share)
-    if kind == Kind.STORE:
-        rate = min(l2.bytes_per_cycle, l2.write_bytes_per_cycle)
-        taken = max(taken, occupy(chip.l2_writes, chip.now, size / rate))
-    elif kind != Kind.ATOMIC:
-        occupy(chip.l2_writes, chip.now, size / l2.bytes_per_cycle * l2.read_cost_to_writes)
-        taken = max(taken, occupy(chip.l2_reads, chip.now, size / l2.bytes_per_cycle))
-    return taken - parameters.l2_slack_cycles
-
-
-@inlined
-def _look_up(parameters: Parameters, chip: Chip, share: float) -> float:
-    return occupy(chip.l2_tags, chip.now, share * parameters.weight / parameters.l2.requests_per_cycle)
 
 
 @inlined

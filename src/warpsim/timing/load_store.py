@@ -20,7 +20,21 @@ from warpsim.timing.script import (
     passes_of,
     space_of,
 )
-from warpsim.timing.state import LINE_BYTES, MAX_QUEUE, WHOLE, Code, Gpu, Parameters, Sm, Tally, Warp, occupy
+from warpsim.timing.state import (
+    GLOBAL_QUEUE,
+    LINE_BYTES,
+    MAX_QUEUE,
+    MAX_WARPS,
+    SHARED_QUEUE,
+    WHOLE,
+    Code,
+    Gpu,
+    Parameters,
+    Sm,
+    Tally,
+    Warp,
+    occupy,
+)
 from warpsim.timing.steps import Kind
 from warpsim.trace import Space
 
@@ -49,7 +63,7 @@ def issue_memory(gpu: Gpu, sm: Sm, warp: Warp, code: Code, tally: Tally, now: in
     waited = occupy(sm.sub_cores[warp.scheduler].load_store, now, port_cycles) - now
     left = earliest = max(now + waited, occupy(sm.load_store, now, unit.interval_cycles))
     if code.kind == Kind.SHUFFLE:
-        left = max(left, occupy(sm.data_stage, now, shared.pass_cycles))
+        left = max(left, _take_shared_turn(parameters, sm, now, shared.pass_cycles))
     done = left + (code.latency if code.kind == Kind.SHUFFLE else shared.latency_cycles)
     passed_at, tags_free_at = left, sm.tags_free_at
     while at != NO_REQUEST:
@@ -59,12 +73,13 @@ def issue_memory(gpu: Gpu, sm: Sm, warp: Warp, code: Code, tally: Tally, now: in
             tally.passes += passes
             tally.ideal_passes += ideal_passes_of(description)
             each = shared.pass_cycles * (shared.atomic_passes * (1 + code.swaps) if code.kind == Kind.ATOMIC else 1)
-            start = max(earliest, occupy(sm.data_stage, now, passes * each))
+            start = max(earliest, _take_shared_turn(parameters, sm, now, passes * each))
             left = max(left, start)
             done = max(done, start + (passes - 1) * max(each, shared.pass_latency_cycles) + shared.latency_cycles)
         else:
             tally.ideal_sectors += ideal_sectors_of(description)
             cycles = passes * LINE_BYTES / parameters.l1.bytes_per_cycle
+            before = max(now, sm.data_stage.free_at)
             start = max(earliest, occupy(sm.data_stage, now, 0.0 if skips_l1(code) else cycles))
             answered = _access(gpu, sm, warp, code, tally, at, start)
             if code.kind == Kind.LOAD and answered > sm.tags_free_at + parameters.l1.latency_cycles:
@@ -73,6 +88,7 @@ def issue_memory(gpu: Gpu, sm: Sm, warp: Warp, code: Code, tally: Tally, now: in
             left = max(left, sm.tags_free_at)
             if not code.in_bulk:
                 sm.data_stage.free_at = max(sm.data_stage.free_at, sm.tags_free_at)  # the pipeline is in order
+            sm.global_cycles += (sm.data_stage.free_at - before - sm.global_cycles) / unit.shared_waits_for
             done = max(done, answered + (passes - 1) * max(cycles / passes, shared.pass_latency_cycles))
         at = next_request(gpu, warp)
     if code.in_bulk:  # it shares the ports and the data stage, but nothing queues behind it
@@ -81,9 +97,31 @@ def issue_memory(gpu: Gpu, sm: Sm, warp: Warp, code: Code, tally: Tally, now: in
             done = sm.request_port.free_at + shared.latency_cycles
     # In the queue that the schedulers share, one's wait at its own port does not hold up the others.
     dequeued_at = left if code.leaves_sm else min(left, sm.data_stage.free_at)
-    _hold_queue_entry(parameters, sm, warp, code, math.ceil(dequeued_at))
+    for _ in range(code.queue_entries):
+        _hold_queue_entry(parameters, sm, warp, code.leaves_sm, math.ceil(dequeued_at))
     warp.queued_until = max(warp.queued_until, math.ceil(left))
     return math.ceil(left + unit.source_read_cycles + code.register_transfer_cycles), math.ceil(done)
+
+
+@inlined
+def pass_barrier(parameters: Parameters, sm: Sm, warp: Warp, now: int) -> int:
+    """A barrier goes the way of shared memory's instructions. Returns when it has."""
+    unit = parameters.load_store
+    if not unit.barrier_cycles:
+        return now
+    at_port = occupy(sm.sub_cores[warp.scheduler].load_store, now, 2 * unit.register_cycles)
+    passed = _take_shared_turn(parameters, sm, now, unit.barrier_cycles)
+    _hold_queue_entry(parameters, sm, warp, False, math.ceil(passed))
+    return math.ceil(max(at_port, passed))
+
+
+@inlined
+def _take_shared_turn(parameters: Parameters, sm: Sm, now: int, cycles: float) -> float:
+    """It waits for the few global instructions that have left their queues, and takes turns with the rest."""
+    in_order = occupy(sm.data_stage, now, cycles)
+    start = min(in_order, max(sm.shared_turn_at, now + parameters.load_store.shared_waits_for * sm.global_cycles))
+    sm.shared_turn_at = start + cycles + sm.global_cycles
+    return start
 
 
 @inlined
@@ -93,13 +131,17 @@ def _access(gpu: Gpu, sm: Sm, warp: Warp, code: Code, tally: Tally, at: int, now
     block.requests_done += 1
     cached = parameters.l1.caches_global or space_of(description) == Space.LOCAL
     cached &= parameters.has_l1 and not code.bypasses_l1
-    return access_lines(gpu, sm, warp, code, tally, at + 1, lines_of(description), cached, now)
+    stack = 0
+    if space_of(description) == Space.LOCAL:  # a warp inherits its slot's stack; the followers' come first
+        seat = parameters.resident_blocks * parameters.warps_per_block + sm.index * MAX_WARPS + warp.index
+        stack = seat * parameters.stack_lines
+    return access_lines(gpu, sm, code, tally, at + 1, lines_of(description), stack, cached, now)
 
 
 @inlined
-def _hold_queue_entry(parameters: Parameters, sm: Sm, warp: Warp, code: Code, until: int) -> None:
-    sub_core, queue = sm.sub_cores[warp.scheduler if code.leaves_sm else 0], code.pipes[0]
-    depth = parameters.load_store.global_queue_depth if code.leaves_sm else parameters.load_store.queue_depth
+def _hold_queue_entry(parameters: Parameters, sm: Sm, warp: Warp, leaves_sm: bool, until: int) -> None:
+    sub_core, queue = sm.sub_cores[warp.scheduler if leaves_sm else 0], GLOBAL_QUEUE if leaves_sm else SHARED_QUEUE
+    depth = parameters.load_store.global_queue_depth if leaves_sm else parameters.load_store.queue_depth
     sub_core.queue_departures[queue, sub_core.queue_counts[queue] % MAX_QUEUE] = until
     sub_core.queue_counts[queue] += 1
     oldest = sub_core.queue_departures[queue, (sub_core.queue_counts[queue] - depth) % MAX_QUEUE]

@@ -99,13 +99,12 @@ def _write_scripts(
             script[header] = size
             script[header + 2] = size = _write_runs(own_runs, script, size)
             script[header + 1] = size = _write_waits(own_waits, script, size)
-            seat = blocks[index] % parameters[0].resident_blocks * warps + member
             at = access_starts[warp]
             while at < access_starts[warp + 1]:
                 if size + _LARGEST_REQUEST >= script.size:
                     return False
                 size = _write_request(
-                    parameters[0], code[accesses[at + 1] >> 32], accesses, at, seat, scratch[0], script, size
+                    parameters[0], code[accesses[at + 1] >> 32], accesses, at, scratch[0], script, size
                 )
                 at += record_words(accesses, at)
             script[size] = END
@@ -137,7 +136,7 @@ def _write_waits(waits: Array, out: Array, size: int) -> int:
 
 @inlined
 def _write_request(
-    parameters: Parameters, code: Code, accesses: Array, at: int, seat: int, scratch: Scratch, out: Array, size: int
+    parameters: Parameters, code: Code, accesses: Array, at: int, scratch: Scratch, out: Array, size: int
 ) -> int:
     lanes, space, width = accesses[at] & ALL_LANES, accesses[at + 1] >> 8 & 0xFF, accesses[at + 1] >> 16 & 0xFFFF
     addresses, lines = scratch.addresses, scratch.lines
@@ -147,10 +146,10 @@ def _write_request(
     elif space == Space.GLOBAL:
         count = coalesce_global(parameters, code.kind, accesses, at, addresses, lines)
     elif space == Space.LOCAL:
-        count = coalesce_local(parameters, accesses, at, seat, addresses, lines)
+        count = coalesce_local(parameters, accesses, at, 0, addresses, lines)
     unpack_addresses(accesses, at, addresses)
 
-    if code.kind == Kind.CONSTANT_LOAD:
+    if code.kind == Kind.CONSTANT_LOAD or space == Space.CONSTANT:
         passes, ideal = count_distinct(addresses, lanes), 1
         count = coalesce_constants(addresses, lanes, lines) if space == Space.CONSTANT else 0
     elif space == Space.VALUE:

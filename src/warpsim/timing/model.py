@@ -55,7 +55,7 @@ class Model:
             row["l1"]["bytes_per_cycle"], row["l1"]["tag_banks"] = 1e9, 1
         if not machine.l2:
             row["l2"]["sm_bytes_per_cycle"] = row["l2"]["sm_write_bytes_per_cycle"] = 1e9
-        for key in ("bytes_per_cycle", "write_bytes_per_cycle", "requests_per_cycle"):
+        for key in ("bytes_per_cycle", "write_bytes_per_cycle", "requests_per_cycle", "link_flits_per_cycle"):
             row["l2"][key] *= machine.clock_mhz / self.clock_mhz  # the L2's own clock does not drop with the SMs'
         derived = {
             "has_l1": self.l1_bytes > 0,
@@ -123,6 +123,10 @@ def _check_capacity(machine: Machine) -> None:
         ("load_store.queue_depth", load_store.queue_depth, state.MAX_QUEUE),
         ("load_store.global_queue_depth", load_store.global_queue_depth, state.MAX_QUEUE),
         ("load_store.open_requests", load_store.open_requests, state.MAX_MISSES),
+        ("l1.merge_lines", machine.l1.merge_lines if machine.l1 else 0, state.MAX_OUTBOX),
+        ("constants.lines", machine.constants.lines, state.MAX_CONSTANT_LINES),
+        ("constants.indexed_operand_lines", machine.constants.indexed_operand_lines, state.MAX_CONSTANT_LINES),
+        ("l2.slices", machine.l2.slices if machine.l2 else 0, state.MAX_SLICES),
         ("l2.size_kb", machine.l2.size_kb if machine.l2 else 0, state.MAX_CACHE_KB),
         ("l1.size_kb of all SMs", machine.l1.size_kb * machine.sm_count if machine.l1 else 0, state.MAX_CACHE_KB),
         ("sm_count", machine.sm_count, state.MAX_SMS),

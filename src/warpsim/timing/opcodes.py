@@ -22,9 +22,9 @@ _COMPUTE: dict[OperationName, str] = {
     "special": "MUFU FCHK",
     "uniform": "CREDUX CS2UR",
     "issue_only": "NOP UMOV ULDC LDCU",
-    "to_uniform": "S2UR REDUX",
+    "to_uniform": "S2UR REDUX B2R",
     "barrier": "BSSY",
-    "special_register": "S2R B2R R2B",
+    "special_register": "S2R R2B",
     "tensor": "HMMA IMMA DMMA QMMA BMMA",
     "control": """BREAK BMOV YIELD ERRBAR CGAERRBAR CCTL CCTLL ENDCOLLECTIVE ELECT FENCE BPT PMTRIG WARPGROUP
         USETMAXREG UCGABAR_ARV UCGABAR_WAIT ACQBULK PREEXIT""",

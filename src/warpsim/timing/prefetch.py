@@ -19,7 +19,7 @@ from warpsim.timing.state import MAX_PIPES, Candidate, Gpu, Sm, SubCore, Warp
 _HOST_LINE_BYTES = 64
 _USUAL_GATES, _USUAL_PIPES = 8, 12
 _SUB_CORE_BYTES = dtype_of(SubCore)["gates"].base.itemsize * _USUAL_GATES + dtype_of(SubCore).fields["gates"][1]
-_WARP_BYTES = dtype_of(Warp).fields["store_lines"][1]
+_WARP_BYTES = dtype_of(Warp).itemsize
 _CANDIDATE_BYTES = dtype_of(Candidate).itemsize
 
 if TYPE_CHECKING:

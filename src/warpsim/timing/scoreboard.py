@@ -15,7 +15,9 @@ def raise_counter(parameters: Parameters, sm: Sm, warp: Warp, counter: int, unti
         warp.counter_clear_at[counter], warp.counter_reason[counter] = until, reason
     if parameters.counted_counters >> counter & 1:
         history = sm.histories[warp.index]
-        history.counter_clear_at[counter, history.counter_raises[counter] % COUNTER_HISTORY] = warp.counter_clear_at[counter]
+        history.counter_clear_at[counter, history.counter_raises[counter] % COUNTER_HISTORY] = warp.counter_clear_at[
+            counter
+        ]
         history.counter_raises[counter] += 1
 
 

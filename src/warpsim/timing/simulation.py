@@ -21,7 +21,7 @@ _SCRIPT_BATCH_WORDS = 1 << 21
 # A simulated SM pays the L2 for all that it stands for at once, but they do not all send their bursts at one moment:
 # the queue may run this far ahead before anything waits for it.
 _OUT_OF_STEP_CYCLES = 512
-_L2_QUEUES = ("l2_reads", "l2_writes", "l2_tags")
+_L2_QUEUES = ("l2_reads", "l2_writes", "l2_tags", "l2_link")
 _LONGEST_CALL = 500_000  # instructions; Python sees Ctrl-C between calls
 
 
@@ -135,7 +135,7 @@ class Simulation:
                 *(sms[port]["busy"].sum() * per_sm for port in ("request_port", "return_port")),
             ),
             "dram": chip["dram"]["busy"],
-            "atomics": chip["atomic_units"]["queue"]["busy"].max(),
+            "atomics": max(chip["atomic_units"]["busy"].max(), chip["atomic_chains"]["busy"].max()),
             "block_start": max(chip["block_ends"]["busy"], sms["block_starts"]["busy"].sum() * per_sm),
         }
 
@@ -177,7 +177,6 @@ def _empty_gpu(model: Model, workload: Workload, log_size: int) -> Gpu:
         l1=records(state.CacheSet, sm_count, _set_count(model.l1_bytes)),
         l2=records(state.CacheSet, partitions, _set_count(partition_bytes)),
         code_lines=records(state.CodeLine, sm_count, len(model.steps) // INSTRUCTIONS_PER_LINE + 1),
-        constant_ready_at=np.zeros((sm_count, model.code["constant_line"].max() + 1), np.int64),
         block_ids=np.ascontiguousarray(workload.blocks),
         block_homes=np.full(block_count, -1),
         block_scripts=np.full(block_count, -1),

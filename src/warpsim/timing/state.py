@@ -20,9 +20,9 @@ COUNTERS, COUNTER_HISTORY, EFFECT_HISTORY, BARRIERS = 8, 16, 16, 16
 WAYS = 16
 OPEN_READS = 1 << 14
 LINE_BYTES, SECTOR_BYTES = 128, 32
-ATOMIC_UNITS = 1024
-MERGING_LINES = 4
-MAX_CONSTANT_KB = 8
+MAX_SLICES, ATOMIC_CHAINS, OPEN_PIECES = 1024, 1 << 12, 1 << 11
+MAX_OUTBOX = MAX_CONSTANT_LINES = 32
+CONSTANT_LINE_BYTES, BANK_LINES, PIECE_LINES, CONSTANT_BANKS = 64, 1024, 4, 32
 
 # The two load/store queues of a scheduler block issue as a busy pipe does, so they come first among its pipes.
 SHARED_QUEUE, GLOBAL_QUEUE, FIRST_PIPE = 0, 1, 2
@@ -97,10 +97,12 @@ class Code:
     read_counter: int
     latency: int
     repeats: int
+    queue_entries: int
     throttle_reason: int
     result_reason: int
     constant_line: int
-    constant_miss_cycles: int
+    indexes_constants: bool
+    invalidates_l1: bool
     also_holds: int
     dispatch_cycles: int
     atomic_sector_cycles: float  # of the whole L2
@@ -171,10 +173,7 @@ class Warp:
     stores_done_at: int
     copies_done_at: int
     miss_returned_at: float
-    store_sent_at: float
     effect_count: int
-    store_lines: Annotated[Array, int, MERGING_LINES]  # of its last store
-    store_sectors: Annotated[Array, int, MERGING_LINES]
 
 
 class History:
@@ -206,6 +205,12 @@ class Gate:
     pipes: Annotated[Array, np.uint16, PIPE_CHOICES]
 
 
+class ConstantCache:
+    newest: int
+    lines: Annotated[Array, np.int32, MAX_CONSTANT_LINES]
+    ready_at: Annotated[Array, int, MAX_CONSTANT_LINES]
+
+
 class SubCore:
     next_wake: int
     last_visit: int
@@ -223,6 +228,8 @@ class SubCore:
     gates: Annotated[Array, Gate, MAX_GATES]
     ready_at: Annotated[Array, int, MAX_SEATS]
     candidates: Annotated[Array, Candidate, MAX_SEATS]
+    constants: ConstantCache
+    indexed_constants: ConstantCache
     queue_departures: Annotated[Array, int, FIRST_PIPE, MAX_QUEUE]
 
 
@@ -249,6 +256,13 @@ class CacheSet:
     ready_at: Annotated[Array, float, WAYS]
 
 
+class Outbox:
+    newest: int
+    what: Annotated[Array, int, MAX_OUTBOX]  # line << 1 | whether it is a store
+    leaves_at: Annotated[Array, float, MAX_OUTBOX]
+    words: Annotated[Array, int, MAX_OUTBOX]
+
+
 class Sm:
     index: int
     resident_blocks: int
@@ -265,7 +279,13 @@ class Sm:
     request_port: Server
     return_port: Server
     instruction_fetch: Server
+    constant_fetch: Server
     tags_free_at: float
+    shared_turn_at: float  # among global instructions that are queued
+    global_cycles: float  # that one of those has lately taken
+    stale_until: int  # lines of the L1 last used up to this stamp have been invalidated
+    fence_starts_at: int
+    fence_ends_at: int
     code_fetches: int
     miss_count: int
     next_visits: Annotated[Array, int, MAX_SCHEDULERS]
@@ -276,8 +296,17 @@ class Sm:
     blocks: Annotated[Array, Block, MAX_BLOCKS]
     warps: Annotated[Array, Warp, MAX_WARPS]
     histories: Annotated[Array, History, MAX_WARPS]
-    constant_cache: Annotated[Array, CacheSet, MAX_CONSTANT_KB]  # a set holds one KB
+    outbox: Outbox
+    constants: ConstantCache
+    constants_arrive_at: Annotated[Array, int, BANK_LINES + CONSTANT_BANKS * BANK_LINES // PIECE_LINES]
     misses_done_at: Annotated[Array, float, MAX_MISSES]
+
+
+class Piece:
+    """256 bytes of DRAM whose row has just been opened."""
+
+    number: int
+    credit: float  # cycles paid for and not yet used
 
 
 class Stream:
@@ -285,13 +314,7 @@ class Stream:
 
     sectors: int
     recent: float  # sectors, forgotten over time
-    piece: int  # the 256 bytes accessed last
-    credit: float  # cycles paid for them and not yet used
-
-
-class AtomicUnit:
-    queue: Server
-    last_line: int
+    pieces: Annotated[Array, Piece, OPEN_PIECES]
 
 
 class OpenRead:
@@ -315,6 +338,7 @@ class Chip:
     l2_reads: Server
     l2_writes: Server
     l2_tags: Server
+    l2_link: Server
     dram: Server
     dram_served: float
     dram_load: float
@@ -326,7 +350,8 @@ class Chip:
     l2_misses: int  # of all SMs
     logged: int
     open_reads: Annotated[Array, OpenRead, OPEN_READS]
-    atomic_units: Annotated[Array, AtomicUnit, ATOMIC_UNITS]
+    atomic_units: Annotated[Array, Server, MAX_SLICES]
+    atomic_chains: Annotated[Array, Server, ATOMIC_CHAINS]
 
 
 WHOLE = 1 << 16  # progress at the end of a block
@@ -364,7 +389,6 @@ class Gpu(NamedTuple):
     l1: Array  # [SM, set]
     l2: Array  # [partition, set]
     code_lines: Array  # [SM, line of instructions]
-    constant_ready_at: Array  # [SM, line of constants]
     block_ids: Array  # in the grid, of each simulated block
     block_homes: Array  # SM * MAX_BLOCKS + slot while it is resident, else -1
     block_scripts: Array  # where its script starts; -1 until it is loaded

@@ -84,6 +84,8 @@ class Step:
     control: Control = field(default_factory=Control)
     operands: tuple[Operand | None, ...] = ()  # by position, which is how the reuse cache is indexed
     constant: int | None = None  # bank << 16 | offset
+    indexes_constants: bool = False  # a register says which, and so the trace does
+    invalidates_l1: bool = False
     leaves_sm: bool = False  # global, local or generic memory; a fence that is wider than the block
     bypasses_l1: bool = False
     in_bulk: bool = False  # a copy that the copy engine makes, beside the load/store unit

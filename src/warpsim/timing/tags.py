@@ -42,4 +42,9 @@ def assign_way(ways: CacheSet, way: int, line: int) -> None:
 @inlined
 def touch_way(chip: Chip, ways: CacheSet, way: int) -> None:
     chip.cache_uses += 1
-    ways.used_at[way] = 1 + (chip.cache_uses >> 2)
+    ways.used_at[way] = use_stamp(chip)
+
+
+@inlined
+def use_stamp(chip: Chip) -> int:
+    return 1 + (chip.cache_uses >> 2)

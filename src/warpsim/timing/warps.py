@@ -5,7 +5,8 @@ from __future__ import annotations
 from warpsim.timing.barriers import arrive, release_barriers
 from warpsim.timing.bits import bit_count, lowest_bit
 from warpsim.timing.compiled import inlined
-from warpsim.timing.fetch import INSTRUCTIONS_PER_LINE, constant_ready_at, instruction_ready_at
+from warpsim.timing.constants import constant_operand_at
+from warpsim.timing.fetch import INSTRUCTIONS_PER_LINE, instruction_ready_at
 from warpsim.timing.followers import replay_followers
 from warpsim.timing.scoreboard import operands_ready_at
 from warpsim.timing.script import RUN_WORDS, WORD_MASK
@@ -69,7 +70,7 @@ def go_on(gpu: Gpu, sm: Sm, warp: Warp, now: int, stalled_until: int, held_until
     operands_at, reason = operands_ready_at(parameters, sm, warp, code)
     ready = _delay(tally, ready, operands_at, reason)
     if code.kind != Kind.CONSTANT_LOAD:
-        ready = _delay(tally, ready, constant_ready_at(gpu, sm, code, ready), Stall.IMC_MISS.value)
+        ready = _delay(tally, ready, constant_operand_at(gpu, sm, warp, code, ready), Stall.IMC_MISS.value)
     if ready == now + 1 and max(stalled_until, held_until, operands_at) <= now:
         ready = now  # it can pair with the instruction before it
 
