@@ -32,13 +32,13 @@ def take_atomic_unit(gpu: Gpu, line: int, words: int, turns: int, floats: bool) 
     l2, sectors = parameters.l2, touched_sectors(words)
     if not parameters.has_l2:  # every turn goes to DRAM and back
         return float(chip.now + turns * parameters.dram.latency_cycles)
-    home, count, partial = home_of(parameters, line), bit_count(sectors), max(l2.atomic_cycles, l2.atomic_repeat_cycles)
-    unit = chip.atomic_units[slice_of(parameters, home, line)]
-    whole = bit_count(whole_sectors(words))
-    # Half of the requests come from the other partition, and are looked up in both.
-    look_ups = (1 + (l2.partitions - 1) / 2) * l2.slices / l2.requests_per_cycle
-    occupy(unit, chip.now, max(whole * l2.atomic_cycles + (count - whole + turns) * partial, look_ups))
-    done = unit.free_at
+    home, count, whole = home_of(parameters, line), bit_count(sectors), bit_count(whole_sectors(words))
+    own, look_up_cycles = slice_of(parameters, home, line), l2.slices / l2.requests_per_cycle
+    cycles = whole * l2.atomic_cycles + (count - whole + turns) * max(l2.atomic_cycles, l2.atomic_repeat_cycles)
+    done = occupy(chip.atomic_units[own], chip.now, cycles) + cycles
+    done = max(done, occupy(chip.atomic_look_ups[own], chip.now, look_up_cycles))
+    if l2.partitions > 1:  # half of them come from the other partition, and are looked up there first
+        occupy(chip.atomic_look_ups[slice_of(parameters, 1 - home, line)], chip.now, look_up_cycles / 2)
     repeat = (1 + turns / count) * (l2.atomic_float_repeat_cycles if floats else l2.atomic_repeat_cycles)
     while sectors:  # an update needs the result of the one before it
         chain = chip.atomic_chains[(4 * scramble(line) + lowest_bit(sectors)) % ATOMIC_CHAINS]

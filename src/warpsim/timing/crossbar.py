@@ -15,6 +15,7 @@ from warpsim.timing.tags import set_of
 
 SLICE_SHIFT = 2  # the lines of 512 bytes share a slice,
 _PAGE_SHIFT = 5  # and those of 4 KB a partition and a group of slices
+_AVERAGED_READS = 256
 _GROUP_SLICES = 1 << _PAGE_SHIFT - SLICE_SHIFT
 
 
@@ -42,7 +43,15 @@ def request_bytes(parameters: Parameters, kind: int, words: int) -> int:
 
 @inlined
 def take_bandwidth(
-    parameters: Parameters, chip: Chip, kind: int, line: int, words: int, size: int, is_new: bool, now: float
+    parameters: Parameters,
+    chip: Chip,
+    kind: int,
+    line: int,
+    words: int,
+    size: int,
+    sectors: int,
+    is_new: bool,
+    now: float,
 ) -> float:
     """Returns when the L2 takes a simulated request, or the `size` bytes that join one."""
     l2, share = parameters.l2, 1.0
@@ -51,8 +60,10 @@ def take_bandwidth(
     load = size * parameters.weight * share
     taken = look_up(parameters, chip, share * is_new)
     if kind == Kind.STORE:
-        taken = max(taken, take_write_port(parameters, chip, load))
+        flits = (is_new + sectors) * parameters.weight * (1 - 1 / l2.partitions)
+        taken = max(taken, take_write_port(parameters, chip, load), cross_link(parameters, chip, flits))
     elif kind != Kind.ATOMIC:
+        chip.new_read_share += (is_new - chip.new_read_share) / _AVERAGED_READS
         occupy(chip.l2_writes, chip.now, load / l2.bytes_per_cycle * l2.read_cost_to_writes)
         taken = max(taken, occupy(chip.l2_reads, chip.now, load / l2.bytes_per_cycle))
     return taken - parameters.l2_slack_cycles
@@ -72,7 +83,7 @@ def look_up(parameters: Parameters, chip: Chip, share: float) -> float:
 @inlined
 def cross_link(parameters: Parameters, chip: Chip, flits: float) -> float:
     """Between the partitions, a request is one flit and each of its sectors another."""
-    return occupy(chip.l2_link, chip.now, flits / parameters.l2.link_flits_per_cycle) - parameters.l2_slack_cycles
+    return occupy(chip.l2_link, chip.now, flits / parameters.l2.link_flits_per_cycle)
 
 
 @inlined

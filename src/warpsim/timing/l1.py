@@ -91,7 +91,7 @@ def _request(
         outbox.leaves_at[slot] = max(outbox.leaves_at[slot], ready + parameters.l1.merge_cycles)
     side = sm.index & gpu.l2.shape[0] - 1
     if parameters.has_l2:
-        sent = max(sent, take_bandwidth(parameters, chip, code.kind, line, words, size, before == 0, sent))
+        sent = max(sent, take_bandwidth(parameters, chip, code.kind, line, words, size, sectors, before == 0, sent))
     answered = access_l2(gpu, side, code.kind, line, words, sent, before == 0, sectors)
     if stores or code.kind == Kind.ATOMIC:
         sm.request_port.free_at = max(sm.request_port.free_at, chip.accepted_at - parameters.l2.latency_cycles)

@@ -42,7 +42,7 @@ def access_l2(gpu: Gpu, side: int, kind: int, line: int, words: int, now: float,
     ready: float = now + parameters.l2.latency_cycles
     wanted = 0 if kind == Kind.STORE else sectors
 
-    copies, copy, crossed_at = gpu.l2[side, index], ABSENT, 0.0
+    copies, copy = gpu.l2[side, index], ABSENT
     if side != home and kind != Kind.ATOMIC:
         copy = _hold_line(parameters, chip, copies, line)
         wanted &= ~copies.valid[copy]
@@ -52,10 +52,9 @@ def access_l2(gpu: Gpu, side: int, kind: int, line: int, words: int, now: float,
             return max(ready, float(copies.ready_at[copy]))
         chip.l2_misses += bit_count(wanted)
         chip.l2_sectors += min(sent, bit_count(wanted)) if wanted else sent
-        # Every block's misses are known here, but only the simulated ones' requests and stores.
-        flits = bit_count(wanted) + (is_new + (0 if wanted else sent)) * parameters.weight
-        crossed_at = cross_link(parameters, chip, flits)
-        ready = max(ready, crossed_at + parameters.l2.latency_cycles)
+        if wanted:  # every block's misses are known, but only the simulated ones' requests
+            crossed_at = cross_link(parameters, chip, bit_count(wanted) + chip.new_read_share)
+            ready = max(ready, crossed_at - parameters.l2_slack_cycles + parameters.l2.latency_cycles)
     if side != home and is_new:
         look_up(parameters, chip, 1.0)
 
@@ -75,7 +74,7 @@ def access_l2(gpu: Gpu, side: int, kind: int, line: int, words: int, now: float,
     if wanted:
         ready = max(ready, ways.ready_at[way])
     else:  # a store waits for the line that it displaces to leave
-        chip.accepted_at = max(now, crossed_at, chip.dram.free_at - parameters.dram.latency_cycles)
+        chip.accepted_at = max(now, chip.dram.free_at - parameters.dram.latency_cycles)
     if side != home:
         ready += parameters.l2.far_cycles
         if copy != ABSENT and wanted:

@@ -339,6 +339,7 @@ class Chip:
     l2_writes: Server
     l2_tags: Server
     l2_link: Server
+    new_read_share: float  # of recent reads, those that joined no other
     dram: Server
     dram_served: float
     dram_load: float
@@ -351,6 +352,7 @@ class Chip:
     logged: int
     open_reads: Annotated[Array, OpenRead, OPEN_READS]
     atomic_units: Annotated[Array, Server, MAX_SLICES]
+    atomic_look_ups: Annotated[Array, Server, MAX_SLICES]
     atomic_chains: Annotated[Array, Server, ATOMIC_CHAINS]
 
 
