@@ -7,8 +7,8 @@ from warpsim.timing.coalescer import LINE
 from warpsim.timing.compiled import Array, inlined
 from warpsim.timing.state import Parameters
 
-# The bits of a line's number whose parity gives its tag bank. The lowest twelve were measured on an H100.
-_LOW_BANK_BIT, _HIGH_BANK_BIT = 0xAB5_AB5_AB5, 0x5DA_5DA_5DA
+# The bits of a line's number whose parity gives its tag bank. Measured on an H100, for addresses up to 1 GB apart.
+_LOW_BANK_BIT, _HIGH_BANK_BIT = 0x6F7AB5, 0x3AD5DA
 
 
 @inlined

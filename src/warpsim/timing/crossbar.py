@@ -58,7 +58,7 @@ def take_bandwidth(
     if kind != Kind.STORE and kind != Kind.ATOMIC and is_being_read(parameters, chip, line, words, now):
         share = l2.merged_cost
     load = size * parameters.weight * share
-    taken = look_up(parameters, chip, share * is_new)
+    taken = look_up(parameters, chip, (share if sectors > 1 else 1.0) * is_new)
     if kind == Kind.STORE:
         flits = (is_new + sectors) * parameters.weight * (1 - 1 / l2.partitions)
         taken = max(taken, take_write_port(parameters, chip, load), cross_link(parameters, chip, flits))
@@ -82,7 +82,7 @@ def look_up(parameters: Parameters, chip: Chip, share: float) -> float:
 
 @inlined
 def cross_link(parameters: Parameters, chip: Chip, flits: float) -> float:
-    """Between the partitions, a request is one flit and each of its sectors another."""
+    """Between the partitions, a sector is a flit, and so is the header of a store; that of a read is half of one."""
     return occupy(chip.l2_link, chip.now, flits / parameters.l2.link_flits_per_cycle)
 
 

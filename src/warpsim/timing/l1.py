@@ -8,30 +8,28 @@ from warpsim.timing.compiled import inlined
 from warpsim.timing.copies import skips_l1
 from warpsim.timing.crossbar import request_bytes, take_bandwidth
 from warpsim.timing.l2 import access_l2, prefetch_l2
-from warpsim.timing.outbox import add_request, find_request
+from warpsim.timing.outbox import hold_request
 from warpsim.timing.script import LINE_WORDS, WORD_MASK
-from warpsim.timing.state import MAX_MISSES, CacheSet, Code, Gpu, Sm, Tally, occupy
+from warpsim.timing.state import MAX_MISSES, Access, CacheSet, Code, Gpu, Sm, Tally, occupy
 from warpsim.timing.steps import Kind
 from warpsim.timing.tags import ABSENT, assign_way, find_way, oldest_way, set_of, touch_way, use_stamp
 
 
 @inlined
-def access_lines(
-    gpu: Gpu, sm: Sm, code: Code, tally: Tally, first: int, count: int, offset: int, cached: bool, now: float
-) -> float:
+def access_lines(gpu: Gpu, sm: Sm, code: Code, tally: Tally, access: Access, now: float) -> float:
     """Take one instruction's lines through the tag stage, in order. Returns when the last has been answered."""
     parameters, chip = gpu.parameters[0], gpu.chip[0]
     sm.tags_free_at = done = max(now, sm.tags_free_at)
-    for index in range(count):
-        at = first + LINE_WORDS * index
-        line, words, turns = gpu.scripts[at] + offset, gpu.scripts[at + 1] & WORD_MASK, gpu.scripts[at + 1] >> 32
-        if index == 0 or index + 1 < count:
-            prefetch_l2(gpu, gpu.scripts[at + LINE_WORDS * (count > 1)] + offset)
+    for index in range(access.lines):
+        at = access.first + LINE_WORDS * index
+        line, words, turns = gpu.scripts[at] + access.offset, gpu.scripts[at + 1] & WORD_MASK, gpu.scripts[at + 1] >> 32
+        if index == 0 or index + 1 < access.lines:
+            prefetch_l2(gpu, gpu.scripts[at + LINE_WORDS * (access.lines > 1)] + access.offset)
         sectors = touched_sectors(words)
         tally.sectors += bit_count(sectors)
         chip.l1_sectors += bit_count(sectors)
         ways, way = gpu.l1[sm.index, set_of(line, gpu.l1.shape[1])], ABSENT
-        if cached:
+        if access.cached:
             way = _hold_line(gpu, sm, ways, line)
             missing = touched_sectors(words & ~ways.written[way]) & ~ways.valid[way]
             chip.l1_hits += bit_count(sectors & ~missing)
@@ -48,7 +46,7 @@ def access_lines(
                 missing = 15 & ~ways.valid[way] if parameters.fetches_lines else missing
                 ways.valid[way] |= missing
                 words = words_of(missing)
-        answered = _request(gpu, sm, code, tally, line, words, turns, cached, count)
+        answered = _request(gpu, sm, code, tally, access, line, words, turns)
         if way != ABSENT:
             ways.ready_at[way] = max(ways.ready_at[way], answered)
         done = max(done, answered)
@@ -71,15 +69,12 @@ def _hold_line(gpu: Gpu, sm: Sm, ways: CacheSet, line: int) -> int:
 
 
 @inlined
-def _request(
-    gpu: Gpu, sm: Sm, code: Code, tally: Tally, line: int, words: int, turns: int, cached: bool, count: int
-) -> float:
-    """Ask the L2, in a request of its own or in one that has yet to leave. `count` is the instruction's lines."""
+def _request(gpu: Gpu, sm: Sm, code: Code, tally: Tally, access: Access, line: int, words: int, turns: int) -> float:
+    """Ask the L2, in a request of its own or in one that has yet to leave."""
     parameters, chip, outbox, now = gpu.parameters[0], gpu.chip[0], sm.outbox, sm.tags_free_at
     stores, slot, before = code.kind == Kind.STORE, ABSENT, 0
-    if parameters.l1.merge_cycles and (cached or stores) and not code.in_bulk:
-        slot = find_request(outbox, line, stores, now)
-        slot = add_request(parameters, outbox, line, stores) if slot == ABSENT else slot
+    if parameters.l1.merge_cycles and (access.cached or stores) and not code.in_bulk:
+        slot = hold_request(parameters, sm, access, line, stores)
         before = outbox.words[slot]
         outbox.words[slot] |= words
     size = request_bytes(parameters, code.kind, words | before) - request_bytes(parameters, code.kind, before)
@@ -87,7 +82,9 @@ def _request(
     tally.sent_sectors += sectors
     sent = _leave_sm(gpu, sm, code, line, words, turns, size, before == 0)
     if slot != ABSENT:
-        ready = max(sm.request_port.free_at if before == 0 else 0, now + count * parameters.shared.pass_latency_cycles)
+        ready = max(
+            sm.request_port.free_at if before == 0 else 0, now + access.lines * parameters.shared.pass_latency_cycles
+        )
         outbox.leaves_at[slot] = max(outbox.leaves_at[slot], ready + parameters.l1.merge_cycles)
     side = sm.index & gpu.l2.shape[0] - 1
     if parameters.has_l2:

@@ -53,7 +53,7 @@ def access_l2(gpu: Gpu, side: int, kind: int, line: int, words: int, now: float,
         chip.l2_misses += bit_count(wanted)
         chip.l2_sectors += min(sent, bit_count(wanted)) if wanted else sent
         if wanted:  # every block's misses are known, but only the simulated ones' requests
-            crossed_at = cross_link(parameters, chip, bit_count(wanted) + chip.new_read_share)
+            crossed_at = cross_link(parameters, chip, bit_count(wanted) + chip.new_read_share / 2)
             ready = max(ready, crossed_at - parameters.l2_slack_cycles + parameters.l2.latency_cycles)
     if side != home and is_new:
         look_up(parameters, chip, 1.0)

@@ -27,6 +27,7 @@ from warpsim.timing.state import (
     MAX_WARPS,
     SHARED_QUEUE,
     WHOLE,
+    Access,
     Code,
     Gpu,
     Parameters,
@@ -81,7 +82,7 @@ def issue_memory(gpu: Gpu, sm: Sm, warp: Warp, code: Code, tally: Tally, now: in
             cycles = passes * LINE_BYTES / parameters.l1.bytes_per_cycle
             before = max(now, sm.data_stage.free_at)
             start = max(earliest, occupy(sm.data_stage, now, 0.0 if skips_l1(code) else cycles))
-            answered = _access(gpu, sm, warp, code, tally, at, start)
+            answered = _access(gpu, sm, warp, code, tally, at, now, start)
             if code.kind == Kind.LOAD and answered > sm.tags_free_at + parameters.l1.latency_cycles:
                 spacing = max(cycles, returned * unit.register_cycles)  # a warp's misses come back in order
                 answered = warp.miss_returned_at = max(answered, warp.miss_returned_at + spacing)
@@ -100,6 +101,8 @@ def issue_memory(gpu: Gpu, sm: Sm, warp: Warp, code: Code, tally: Tally, now: in
     for _ in range(code.queue_entries):
         _hold_queue_entry(parameters, sm, warp, code.leaves_sm, math.ceil(dequeued_at))
     warp.queued_until = max(warp.queued_until, math.ceil(left))
+    if code.leaves_sm:
+        sm.sub_cores[warp.scheduler].global_queued_until = math.ceil(left)
     return math.ceil(left + unit.source_read_cycles + code.register_transfer_cycles), math.ceil(done)
 
 
@@ -125,7 +128,7 @@ def _take_shared_turn(parameters: Parameters, sm: Sm, now: int, cycles: float) -
 
 
 @inlined
-def _access(gpu: Gpu, sm: Sm, warp: Warp, code: Code, tally: Tally, at: int, now: float) -> float:
+def _access(gpu: Gpu, sm: Sm, warp: Warp, code: Code, tally: Tally, at: int, issued_at: int, now: float) -> float:
     parameters, block, description = gpu.parameters[0], sm.blocks[warp.block], gpu.scripts[at]
     replay_followers(gpu, block, int((block.requests_done + 0.5) * WHOLE / block.requests_total), now)
     block.requests_done += 1
@@ -135,7 +138,13 @@ def _access(gpu: Gpu, sm: Sm, warp: Warp, code: Code, tally: Tally, at: int, now
     if space_of(description) == Space.LOCAL:  # a warp inherits its slot's stack; the followers' come first
         seat = parameters.resident_blocks * parameters.warps_per_block + sm.index * MAX_WARPS + warp.index
         stack = seat * parameters.stack_lines
-    return access_lines(gpu, sm, code, tally, at + 1, lines_of(description), stack, cached, now)
+    queues = 1
+    for index in range(parameters.scheduler.count):
+        queues += (
+            index != warp.scheduler and sm.sub_cores[index].global_queued_until > issued_at + parameters.l1.merge_cycles
+        )
+    access = Access(at + 1, lines_of(description), stack, cached, issued_at, queues)
+    return access_lines(gpu, sm, code, tally, access, now)
 
 
 @inlined

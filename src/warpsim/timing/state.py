@@ -222,6 +222,7 @@ class SubCore:
     waiting: int
     used_gates: int
     load_store: Server
+    global_queued_until: int
     bank_free_at: Annotated[Array, float, MAX_BANKS]
     reuse_cache: Annotated[Array, int, MAX_BANKS, OPERAND_SLOTS]
     queue_counts: Annotated[Array, int, FIRST_PIPE]
@@ -260,7 +261,19 @@ class Outbox:
     newest: int
     what: Annotated[Array, int, MAX_OUTBOX]  # line << 1 | whether it is a store
     leaves_at: Annotated[Array, float, MAX_OUTBOX]
+    followed_until: Annotated[Array, int, MAX_OUTBOX]  # what issues by then is right behind it, however long the queue
     words: Annotated[Array, int, MAX_OUTBOX]
+
+
+class Access(NamedTuple):
+    """A global or local instruction on its way through the L1."""
+
+    first: int  # where its lines are in the scripts
+    lines: int
+    offset: int  # to add to their numbers
+    cached: bool
+    issued_at: int
+    queues: int  # the schedulers that have such instructions queued, its own included
 
 
 class Sm:
