@@ -92,7 +92,7 @@ class LoadStore(Section):
     """The path that memory instructions and shuffles take out of a scheduler."""
 
     queue_depth: Count = 20  # shared-memory instructions and shuffles of the SM
-    global_queue_depth: Count = 16  # global and local ones of one scheduler; a store or an atomic takes two
+    global_queue_depth: Count = 16  # global and local ones of one scheduler
     scheduler_interval_cycles: Cycles = 1  # between two instructions of one scheduler
     register_cycles: Cycles = 0  # for a scheduler to send or receive one register of a warp
     interval_cycles: Cycles = 1  # between two instructions of the SM
@@ -147,6 +147,7 @@ class L2(Section):
     sector_cycles: Cycles = 0  # the latency of each further sector of a request
     partitions: Literal[1, 2] = 1
     far_cycles: Size = 0  # added where a request has to go on to the other partition
+    store_buffer_cycles: Size = 600  # how far the link or DRAM can fall behind before stores wait for it
     link_flits_per_cycle: Rate = 1e9  # between the partitions, both ways together
     fill_bytes: Size = 0  # what completing a partly written sector from DRAM costs, in bytes of stores
     reduction_sectors_per_cycle: Rate = 1e9  # of atomics that return nothing, on many addresses

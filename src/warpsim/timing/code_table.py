@@ -96,7 +96,6 @@ def _unit_fields(machine: Machine, step: Step) -> dict[str, object]:
             "pipes": [GLOBAL_QUEUE if step.leaves_sm else SHARED_QUEUE] * PIPE_CHOICES,
             "latency": machine.load_store.shuffle_cycles,
             "repeats": 1,
-            "queue_entries": 1 + (step.leaves_sm and step.kind in (Kind.STORE, Kind.ATOMIC)),  # one for its data
             "dispatch_cycles": machine.load_store.dispatch_cycles * step.leaves_sm,
             "throttle_reason": Stall.LG_THROTTLE if step.leaves_sm else Stall.MIO_THROTTLE,
             "result_reason": Stall.LONG_SCOREBOARD if step.leaves_sm else Stall.SHORT_SCOREBOARD,

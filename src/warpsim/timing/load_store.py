@@ -98,8 +98,7 @@ def issue_memory(gpu: Gpu, sm: Sm, warp: Warp, code: Code, tally: Tally, now: in
             done = sm.request_port.free_at + shared.latency_cycles
     # In the queue that the schedulers share, one's wait at its own port does not hold up the others.
     dequeued_at = left if code.leaves_sm else min(left, sm.data_stage.free_at)
-    for _ in range(code.queue_entries):
-        _hold_queue_entry(parameters, sm, warp, code.leaves_sm, math.ceil(dequeued_at))
+    _hold_queue_entry(parameters, sm, warp, code.leaves_sm, math.ceil(dequeued_at))
     warp.queued_until = max(warp.queued_until, math.ceil(left))
     if code.leaves_sm:
         sm.sub_cores[warp.scheduler].global_queued_until = math.ceil(left)

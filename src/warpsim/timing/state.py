@@ -97,7 +97,6 @@ class Code:
     read_counter: int
     latency: int
     repeats: int
-    queue_entries: int
     throttle_reason: int
     result_reason: int
     constant_line: int

@@ -79,7 +79,8 @@ def go_on(gpu: Gpu, sm: Sm, warp: Warp, now: int, stalled_until: int, held_until
     sub_core.ready_at[warp.seat], candidate.stalled_until, candidate.gate = ready, stalled_until, code.gate
     gpu.chip[0].horizon = max(gpu.chip[0].horizon, ready)
     if warp.parked_lanes & warp.lanes:
-        warp.parked_lanes, warp.at_barrier, warp.own_ready_at = 0, True, max(ready, now + 1)
+        own_ready_at = _delay(tally, max(ready, now + 1), warp.queued_until, Stall.MIO_THROTTLE.value)
+        warp.parked_lanes, warp.at_barrier, warp.own_ready_at = 0, True, own_ready_at
         arrive(gpu, sm, warp, now)
         return NEVER
     return ready
