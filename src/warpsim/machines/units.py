@@ -147,7 +147,7 @@ class L2(Section):
     sector_cycles: Cycles = 0  # the latency of each further sector of a request
     partitions: Literal[1, 2] = 1
     far_cycles: Size = 0  # added where a request has to go on to the other partition
-    store_buffer_cycles: Size = 600  # how far the link or DRAM can fall behind before stores wait for it
+    link_buffer_cycles: Size = 0  # how far the link can fall behind before stores wait for it
     link_flits_per_cycle: Rate = 1e9  # between the partitions, both ways together
     fill_bytes: Size = 0  # what completing a partly written sector from DRAM costs, in bytes of stores
     reduction_sectors_per_cycle: Rate = 1e9  # of atomics that return nothing, on many addresses

@@ -61,7 +61,7 @@ def take_bandwidth(
     taken = look_up(parameters, chip, (share if sectors > 1 else 1.0) * is_new)
     if kind == Kind.STORE:
         flits = (is_new + sectors) * parameters.weight * (1 - 1 / l2.partitions)
-        crossed = cross_link(parameters, chip, flits) - l2.store_buffer_cycles
+        crossed = cross_link(parameters, chip, flits) - l2.link_buffer_cycles
         taken = max(taken, take_write_port(parameters, chip, load), crossed)
     elif kind != Kind.ATOMIC:
         chip.new_read_share += (is_new - chip.new_read_share) / _AVERAGED_READS

@@ -74,7 +74,7 @@ def access_l2(gpu: Gpu, side: int, kind: int, line: int, words: int, now: float,
     if wanted:
         ready = max(ready, ways.ready_at[way])
     else:  # a store waits for the line that it displaces to leave
-        chip.accepted_at = max(now, chip.dram.free_at - parameters.l2.store_buffer_cycles)
+        chip.accepted_at = max(now, chip.dram.free_at - parameters.dram.latency_cycles)
     if side != home:
         ready += parameters.l2.far_cycles
         if copy != ABSENT and wanted:

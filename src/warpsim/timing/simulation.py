@@ -98,7 +98,6 @@ class Simulation:
                 gpu.sms["finished_at"].max(),
                 chip["stores_done_at"],
                 *(chip[queue]["free_at"] for queue in _L2_QUEUES),
-                chip["dram"]["free_at"] - self._model.machine.dram.latency_cycles,
                 chip["block_ends"]["free_at"],
                 1,
             )
