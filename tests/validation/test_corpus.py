@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 ROOT = Path(__file__).parents[2] / "validation"
-FOLDERS = ["open", "extra", "held_out"]
+FOLDERS = ["open", "extra", "held_out", "probes"]
 CARDS = ["h100", "h200"]
 
 
