@@ -15,6 +15,7 @@ from warpsim.machines import catalog
 
 RECORDINGS = Path(__file__).parents[2] / "validation" / "calibration"
 H100 = RECORDINGS / "h100.json"
+LINK = "l2.link_flits_per_cycle"
 COMPILED_FOR = [machine for machine in catalog.built_in() if machine.fidelity in ("native", "validated")]
 
 
@@ -64,12 +65,25 @@ def test_events_give_the_same_keys_but_for_the_launch():
         ("chase_three_quarters_of_l2", 0.57, "l2.far_cycles", 0),
         ("dram_read_every_64", 0.5, "dram.burst_bytes", 32),
         ("dram_read_every_128", 1.8, "dram.burst_bytes", 128),
+        ("four_loads_and_barrier", 0.8, "load_store.barrier_cycles", 0),
+        ("constant_operand_8_warps", 0.5, "constants.line_cycles", 18),
         ("l1_load_wide", 2, "l1.bytes_per_cycle", 64),
         ("tensor_tf32", 2, "tensor.fma_per_cycle.tf32", 512),
     ],
 )
 def test_a_different_card_gets_different_keys(benchmark, factor, key, value):
     assert keys_of(slowed(Recording.load(H100), benchmark, factor))[key] == value
+
+
+@pytest.mark.parametrize(("benchmark", "factor"), [("l2_relay", 0.75), ("chase_three_quarters_of_l2", 0.57)])
+def test_a_link_that_limits_nothing_or_is_not_there_gets_no_key(benchmark, factor):
+    assert LINK not in keys_of(slowed(Recording.load(H100), benchmark, factor))
+
+
+def test_the_link_is_no_slower_than_the_streams_that_cross_it():
+    keys = keys_of(slowed(Recording.load(H100), "l2_relay", 2))
+    lines_written = keys["l2.write_bytes_per_cycle"] / 128
+    assert keys[LINK] == pytest.approx(lines_written / 2 * 5, rel=0.01)
 
 
 @pytest.mark.parametrize("machine", COMPILED_FOR, ids=lambda machine: machine.name)

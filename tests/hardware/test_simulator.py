@@ -16,7 +16,7 @@ RECORDINGS = Path(__file__).parents[2] / "validation" / "calibration"
 ON_THE_H100 = """
     barrier_32_warps divergent_branch fp32_and_shift_rate three_registers special_latency shared_latency
     shared_load_conflicting shared_load_wide_broadcast shared_atomic_colliding l1_load_32_lines sm_write_words
-    l2_write_words tensor_warpgroup
+    l2_write_words tensor_warpgroup constant_new_piece constant_operand_reload
 """
 ON_BOTH = """
     launch block_start turnaround_32_warps chase_l2 chase_dram chase_three_quarters_of_l2 l2_read_sectors

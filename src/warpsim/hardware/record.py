@@ -2,21 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 from warpsim.errors import UnsupportedError
 from warpsim.hardware import suite
 from warpsim.hardware.device import Device
 from warpsim.hardware.events import Events
 from warpsim.hardware.nsight import Nsight, NsightError
 from warpsim.hardware.recording import Recording, TimerName
+from warpsim.progress import Progress
 from warpsim.toolchain import packages
 from warpsim.toolchain.compiler import compile_cubin
 
 _OLDEST_TARGET = 75
 
 
-def record(device: Device, timer: TimerName | None, progress: Callable[[str, float], None]) -> Recording:
+def record(device: Device, timer: TimerName | None, progress: Progress) -> Recording:
     """With no `timer` named, Nsight Compute times them if it can."""
     card = device.card
     if card.compute_capability < _OLDEST_TARGET:

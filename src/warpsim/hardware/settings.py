@@ -16,6 +16,7 @@ from warpsim.machines.units import OperationName, TensorType
 DRIVER = "the driver"
 _LANES, _SECTOR = 32, 32
 _WIDE = _LANES * 16  # the bytes of a warp's widest access
+_READ_FLITS, _STORE_FLITS = 4.5, 5  # of a whole line between the L2's partitions: its sectors and a header
 _CLEARLY = 1.25  # a ratio that noise does not explain
 _CLOCK_STEP_MHZ = 15  # between the clocks that the driver can set
 
@@ -67,6 +68,7 @@ def measured(card: Card, figures: Mapping[str, float], parent: Machine) -> list[
         *_on_chip(f),
         *_latencies(f, parent),
         *_l2(f),
+        *_link(f),
         *_dram(f, card),
         *_tensor(f),
     )
@@ -124,7 +126,15 @@ def _on_chip(f: _Figures) -> _Formulas:
     yield "l1.latency_cycles", lambda: _l1_latency(f)
     yield "l1.bytes_per_cycle", lambda: _power_of_two(_WIDE / f["l1_load_wide"])
     yield "l1.tag_banks", lambda: _power_of_two(_LANES / f["l1_load_32_lines"])
-    yield "constants.miss_cycles", lambda: round(f["constant_new_line"] - f["constant_same_line"])
+    yield "load_store.barrier_cycles", lambda: round(max(0.0, f["four_loads_and_barrier"] - f["four_loads"]), 2)
+    yield "constants.miss_cycles", lambda: round(f["constant_new_piece"] - f["constant_same_line"])
+    yield "constants.reload_cycles", lambda: max(0, round(f["constant_operand_reload"] - f["constant_operand"]))
+    yield "constants.line_cycles", lambda: round(f["constant_operand_8_warps"])
+
+
+def _is_split(f: _Figures) -> bool:
+    """Whether the L2 is in two partitions."""
+    return f["chase_three_quarters_of_l2"] > _CLEARLY * f["chase_l2"]
 
 
 def _latencies(f: _Figures, parent: Machine) -> _Formulas:
@@ -132,18 +142,15 @@ def _latencies(f: _Figures, parent: Machine) -> _Formulas:
         """The chase's loop costs the same at every level, and the L1's latency is known without it."""
         return f[name] - f["chase_l1"] + _l1_latency(f)
 
-    def split() -> bool:
-        return f["chase_three_quarters_of_l2"] > _CLEARLY * f["chase_l2"]
-
     def far() -> float:
         """A sweep of more than a partition leaves only the other one's lines in the L2. Half of the steps then cost
         a near miss and half a far hit; on cold caches, half cost a near miss and half a far one."""
         near_miss = f["chase_l2"] + 2 * (f["chase_dram"] - f["chase_three_quarters_of_l2"])
-        return max(0.0, 2 * (f["chase_dram"] - near_miss)) if split() else 0.0
+        return max(0.0, 2 * (f["chase_dram"] - near_miss)) if _is_split(f) else 0.0
 
     yield "load_store.fence_cycles", lambda: max(0, round(f["chase_fence"] - f["chase_l2"]))
     yield "l2.latency_cycles", lambda: round(load("chase_l2"))
-    yield "l2.partitions", lambda: 2 if split() else 1
+    yield "l2.partitions", lambda: 2 if _is_split(f) else 1
     yield "l2.far_cycles", lambda: round(far())
     yield "dram.latency_cycles", lambda: round(load("chase_dram") - far() / 2 - parent.dram.idle_wait_cycles)
 
@@ -164,6 +171,16 @@ def _l2(f: _Figures) -> _Formulas:
     yield "l2.atomic_cycles", lambda: f["atomic_one_line"] / (LINE / _SECTOR)
     yield "l2.atomic_repeat_cycles", lambda: f["atomic_one_word"]
     yield "l2.atomic_float_repeat_cycles", lambda: f["atomic_one_float"]
+
+
+def _link(f: _Figures) -> _Formulas:
+    def rate() -> float:
+        """Half of all lines cross it, and it is at least as fast as each stream that does."""
+        flits = {"l2_relay": _READ_FLITS + _STORE_FLITS, "dram_read": _READ_FLITS, "l2_write": _STORE_FLITS}
+        return max(_WIDE / LINE / 2 * each / f[name] for name, each in flits.items())
+
+    if _is_split(f) and f["l2_relay"] > _CLEARLY * max(f["dram_read"], f["l2_write"]):
+        yield "l2.link_flits_per_cycle", rate
 
 
 def _dram(f: _Figures, card: Card) -> _Formulas:

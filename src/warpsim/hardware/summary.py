@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import statistics
-from collections.abc import Callable
 from pathlib import Path
 
 from msgspec import Struct
@@ -13,6 +12,7 @@ from warpsim.hardware.machine_file import MachineFile
 from warpsim.hardware.recording import Recording, TimerName
 from warpsim.hardware.settings import Setting
 from warpsim.hardware.simulator import Simulator, error_of
+from warpsim.progress import Progress
 
 _NOTABLE_ERROR = 0.1
 
@@ -48,9 +48,7 @@ class Summary(Struct, frozen=True):
         return "\n".join(lines)
 
 
-def summarise(
-    recording: Recording, result: MachineFile, path: Path, compare: bool, progress: Callable[[str, float], None]
-) -> Summary:
+def summarise(recording: Recording, result: MachineFile, path: Path, compare: bool, progress: Progress) -> Summary:
     benchmarks, simulator, figures = recording.benchmarks(), Simulator(result.machine), []
     for index, (name, value) in enumerate(recording.figures().items()):
         benchmark, error = benchmarks[name], None

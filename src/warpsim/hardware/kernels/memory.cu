@@ -66,6 +66,17 @@ WALK(copy_16x4, Copy, uint4, 4)
 WALK(add_4x8, Add, unsigned, 8)
 WALK(add_float_4x8, AddFloat, unsigned, 8)
 
+// Reads a stream, and stores each round of it over the last, so that the stores stay in the L2.
+KERNEL relay(char* data, unsigned rounds) {
+    unsigned threads = gridDim.x * blockDim.x;
+    uint4 *to = (uint4*)data + blockIdx.x * blockDim.x + threadIdx.x, *from = to, values[4];
+    ROLLED for (unsigned round = 0; round < rounds; round++) {
+        from += 4 * threads;
+        UNROLLED for (int i = 0; i < 4; i++) values[i] = __ldcg(from + i * threads);
+        UNROLLED for (int i = 0; i < 4; i++) to[i * threads] = values[i];
+    }
+}
+
 // Each group of `together` lanes takes that many consecutive words, at random places in the first `span` bytes.
 #define SCATTER(name, Access)                                                                             \
     KERNEL name(char* data, unsigned rounds, unsigned span, unsigned together) {                          \

@@ -104,6 +104,31 @@ KERNEL constant_stride(char* data, unsigned steps, unsigned stride) {
     keep(data, at);
 }
 
+// Operands at a uniform index, a new line each time. Each block starts elsewhere in a ring of `lines`.
+KERNEL constant_operands(char* data, unsigned steps, unsigned lines) {
+    float x = threadIdx.x;
+    unsigned line = 7 * blockIdx.x;
+    ROLLED for (unsigned step = 0; step < steps; step++)
+        x = fmaf(x, x, __uint_as_float(constant_at(64 * (line++ & (lines - 1)))));
+    keep(data, x);
+}
+
+// A loop that is bound by shared loads, with or without a barrier before every four.
+template <bool Barriers>
+__device__ __forceinline__ void shared_phases(char* data, unsigned rounds) {
+    const volatile unsigned* words = (unsigned*)shared + threadIdx.x;
+    unsigned loaded = 0;
+    ROLLED for (unsigned round = 0; round < rounds; round++)
+        UNROLLED for (int i = 0; i < ROUND; i++) {
+            if (Barriers && i % 4 == 0) __syncthreads();
+            loaded += words[32 * (i % 4)];
+        }
+    keep(data, loaded);
+}
+
+KERNEL four_loads(char* data, unsigned rounds) { shared_phases<false>(data, rounds); }
+KERNEL four_loads_and_barrier(char* data, unsigned rounds) { shared_phases<true>(data, rounds); }
+
 // An index that is known only at run time puts the array in local memory.
 KERNEL local_store(char* data, unsigned rounds, unsigned first) {
     volatile unsigned words[2 * ROUND];

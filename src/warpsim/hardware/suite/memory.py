@@ -42,6 +42,16 @@ def _scatter(name: str, kernel: str, blocks: int, span: int, few: int, many: int
     return between(name, "random place", run, few, many, blocks * 256 * 8 / together)
 
 
+def _relay(card: Card) -> Benchmark:
+    """DRAM and the L2's write ports work side by side, but both load the link between the L2's partitions."""
+    accesses = card.sm_count * 32 * 4  # of a round, four lines each
+
+    def run(rounds: int) -> Run:
+        return Run("memory", "relay", card.sm_count, 1024, (rounds,), (1 + rounds) * accesses * 4 * LINE)
+
+    return between("l2_relay", "warp's load and store", run, 4, 14, accesses)
+
+
 def _latencies(card: Card) -> Iterator[Benchmark]:
     stride = _CHASE_STRIDE
     steps = min(1000, _resident_bytes(card) // stride)
@@ -74,6 +84,7 @@ def _l2(card: Card) -> Iterator[Benchmark]:
         yield shared.benchmark(name, "load_16x4", 2 * span, 1.5 * MB * sms)
     yield Walk(sms, span=0).benchmark("l2_read_one_line", "load_4x8", 0, 128 * KB * sms)
     yield _scatter("l2_random_read", "scattered_load", 4 * sms, span // 3, 2, 5)
+    yield _relay(card)
 
 
 def _dram(card: Card) -> Iterator[Benchmark]:
