@@ -9,6 +9,7 @@ from __future__ import annotations
 from warpsim.timing.bits import lowest_bit
 from warpsim.timing.compiled import inlined, widen
 from warpsim.timing.state import NEVER, SubCore
+from warpsim.timing.vectors import WIDTH, at_most, least
 
 
 @inlined
@@ -39,13 +40,12 @@ def leave_gate(sub_core: SubCore, seat: int) -> tuple[int, int]:
 
 @inlined
 def wake(sub_core: SubCore, now: int) -> None:
-    due, next_wake, waiting = 0, NEVER, sub_core.waiting
-    while waiting:
-        seat = lowest_bit(waiting)
-        waiting &= waiting - 1
-        ready_at = sub_core.ready_at[seat]
-        due |= (ready_at <= now) << seat
-        next_wake = min(next_wake, ready_at if ready_at > now else NEVER)
+    due, next_wake = 0, NEVER
+    for first in range(0, sub_core.seats, WIDTH):
+        waiting = sub_core.waiting >> first
+        reached = at_most(sub_core.ready_at, first, now) & waiting
+        due |= reached << first
+        next_wake = min(next_wake, least(sub_core.ready_at, first, waiting & ~reached))
     sub_core.waiting &= ~due
     sub_core.next_wake = next_wake
     while due:

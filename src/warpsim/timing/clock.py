@@ -12,7 +12,7 @@ from warpsim.timing.prefetch import prefetch, prefetch_schedulers, prefetch_scri
 from warpsim.timing.scheduler import visit
 from warpsim.timing.state import NEVER, Gpu, Sm
 
-_SLICE_CYCLES = 64  # well below a trip to the L2, the quickest way for one SM to affect another
+_SLICE_CYCLES = 128  # well below a trip to the L2, the quickest way for one SM to affect another
 _STUCK_CYCLES = 4096
 _SMS_IN_HOST_CACHE = 8
 

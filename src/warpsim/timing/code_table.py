@@ -15,6 +15,7 @@ from warpsim.timing import state
 from warpsim.timing.compiled import Array, records
 from warpsim.timing.constants import NO_CONSTANT
 from warpsim.timing.products import cost_of
+from warpsim.timing.register_banks import count_bank_reads
 from warpsim.timing.state import CONSTANT_LINE_BYTES, FIRST_PIPE, GLOBAL_QUEUE, PIPE_CHOICES, SHARED_QUEUE, Code
 from warpsim.timing.steps import TENSOR_COUNTER, Kind, Product, Stall, Step
 
@@ -34,7 +35,10 @@ def code_table(machine: Machine, steps: Sequence[Step]) -> Array:
             else:
                 row[name] = value
     table["gate"] = np.unique(table["pipes"], axis=0, return_inverse=True)[1]
-    return table[[distinct[step] for step in steps]]
+    code = table[[distinct[step] for step in steps]]
+    if machine.register_file:
+        code["bank_reads"] = count_bank_reads(steps, machine.register_file.banks)
+    return code
 
 
 def _fields(machine: Machine, step: Step) -> dict[str, object]:
@@ -44,6 +48,8 @@ def _fields(machine: Machine, step: Step) -> dict[str, object]:
         **_control_fields(machine, step),
         "kind": step.kind,
         "constant_line": NO_CONSTANT if step.constant is None else step.constant // CONSTANT_LINE_BYTES,
+        "has_constant_operand": step.kind != Kind.CONSTANT_LOAD
+        and (step.constant is not None or step.indexes_constants),
         "indexes_constants": step.indexes_constants,
         "invalidates_l1": step.invalidates_l1,
         "held_cycles": machine.scheduler.reconverge_cycles * step.reconverges,
@@ -63,9 +69,6 @@ def _fields(machine: Machine, step: Step) -> dict[str, object]:
         "write_count": len(writes),
         "reads": list(reads),
         "writes": list(writes),
-        "operand_registers": [operand.register if operand else 0 for operand in step.operands],
-        "operand_widths": [operand.width if operand else 0 for operand in step.operands],
-        "operand_reuse": [bool(operand and operand.reuse) for operand in step.operands],
     }
 
 

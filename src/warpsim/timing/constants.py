@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from warpsim.timing.bits import lowest_bit
 from warpsim.timing.compiled import inlined
 from warpsim.timing.script import LINE_WORDS, REQUEST_WORDS, lines_of
 from warpsim.timing.state import (
     BANK_LINES,
-    MAX_CONSTANT_LINES,
     PIECE_LINES,
     Code,
     ConstantCache,
@@ -16,6 +16,7 @@ from warpsim.timing.state import (
     Warp,
     occupy,
 )
+from warpsim.timing.vectors import WIDTH, equal_to
 
 NO_CONSTANT = -1
 
@@ -56,14 +57,13 @@ def _direct_at(parameters: Parameters, sm: Sm, cache: ConstantCache, code: Code,
 
 @inlined
 def _line_at(parameters: Parameters, sm: Sm, cache: ConstantCache, size: int, line: int, now: int) -> int:
-    slot = -1
-    for index in range(MAX_CONSTANT_LINES):
-        if cache.lines[index] == line + 1:  # so that an empty slot matches no line
-            slot = index
-    if slot < 0:
+    tag = line + 1  # so that an empty slot matches no line
+    found = equal_to(cache.lines, 0, tag) | equal_to(cache.lines, WIDTH, tag) << WIDTH
+    slot = lowest_bit(found)
+    if not found:
         slot = cache.newest = cache.newest + 1 if cache.newest + 1 < size else 0
         start = int(occupy(sm.constant_fetch, now, parameters.constants.line_cycles))
-        cache.lines[slot] = line + 1
+        cache.lines[slot] = tag
         cache.ready_at[slot] = max(
             start + parameters.constants.reload_cycles, _first_read_at(parameters, sm, line, now)
         )

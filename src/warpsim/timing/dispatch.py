@@ -114,7 +114,7 @@ def _start_warp(gpu: Gpu, sm: Sm, index: int, script: int, member: int, start: i
     warp.parked_lanes, warp.effect_count, warp.stores_done_at, warp.copies_done_at = 0, 0, 0, 0
     warp.miss_returned_at = warp.queued_until = 0
     for counter in range(COUNTERS):
-        warp.counter_clear_at[counter] = 0
+        warp.counters[counter] = 0
         if gpu.parameters[0].counted_counters:
             sm.histories[index].counter_raises[counter] = 0
     join(gpu, sm, index)

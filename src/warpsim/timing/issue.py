@@ -46,7 +46,7 @@ def issue(gpu: Gpu, sm: Sm, sub_core: SubCore, warp: Warp, now: int) -> int:
         line.cycle, line.warp, line.scheduler, line.instruction = now, warp.index, warp.scheduler, warp.instruction
         chip.logged += 1
     if parameters.register_banks:
-        read_operands(parameters, sub_core, warp.index, code, now)
+        read_operands(parameters, sub_core, warp, code, now)
 
     held_until, held_reason = now + code.held_cycles, Stall.BRANCH_RESOLVING.value
     if code.kind >= Kind.SHUFFLE:

@@ -76,7 +76,6 @@ class Model:
             ),
             "cycles_per_ns": self.clock_mhz / 1000,
             "warps_per_block": self.warps_per_block,
-            "seats": -(-self.blocks_per_sm * self.warps_per_block // scheduler.count),
             "counted_counters": sum({1 << step.counter for step in self.steps if step.kind == Kind.WAIT_COUNTER}),
             "block_slots": max(self.block_slots * machine.dispatch.frees_warps_early, self.blocks_per_sm),
             "warp_capacity": max(

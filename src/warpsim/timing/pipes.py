@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from warpsim.timing.compiled import inlined
-from warpsim.timing.state import PIPE_CHOICES, Code, Gate, Parameters, Sm, occupy
+from warpsim.timing.state import Code, Gate, Parameters, Sm, occupy
 
 
 @inlined
@@ -15,9 +15,8 @@ def pipes_open_at(sm: Sm, gate: Gate) -> int:
 @inlined
 def take_pipe(parameters: Parameters, sm: Sm, scheduler: int, gate: Gate, code: Code, passes: int, now: int) -> int:
     """Take the first pipe that is open. Returns when the last pass starts."""
-    choice = 0
-    while choice < PIPE_CHOICES - 1 and sm.pipe_open_at[gate.pipes[choice]] > now:
-        choice += 1
+    first_closed = sm.pipe_open_at[gate.pipes[0]] > now
+    choice = int(first_closed) + int(first_closed & (sm.pipe_open_at[gate.pipes[1]] > now))
     index, cycles = gate.pipes[choice], code.pipe_cycles[choice]
     pipe = sm.pipes[index]
     start = occupy(pipe, now, cycles * passes) + cycles * (passes - 1)

@@ -15,6 +15,7 @@ from numba.extending import intrinsic
 from warpsim.timing.bits import bit_count, lowest_bit
 from warpsim.timing.compiled import Array, dtype_of, inlined
 from warpsim.timing.state import MAX_PIPES, Candidate, Gpu, Sm, SubCore, Warp
+from warpsim.timing.vectors import WIDTH, at_most
 
 _HOST_LINE_BYTES = 64
 _USUAL_GATES, _USUAL_PIPES = 8, 12
@@ -51,7 +52,9 @@ def prefetch_schedulers(gpu: Gpu, sm: Sm, end: int) -> None:
             prefetch(sm.sub_cores, index, _SUB_CORE_BYTES)
             prefetch(sm.pipe_open_at, index * MAX_PIPES, 8 * _USUAL_PIPES)
             prefetch(sm.pipes, index * MAX_PIPES, 16 * _USUAL_PIPES)
-            prefetch(sm.sub_cores[index].candidates, 0, _CANDIDATE_BYTES * gpu.parameters[0].seats)
+            prefetch(sm.sub_cores[index].candidates, 0, _CANDIDATE_BYTES * WIDTH)
+            prefetch(sm.sub_cores[index].ready_at, 0, 8 * WIDTH)
+            prefetch(sm.sub_cores[index].priorities, 0, 8 * WIDTH)
 
 
 @inlined
@@ -60,11 +63,10 @@ def prefetch_warps(gpu: Gpu, sm: Sm, end: int) -> int:
     due = 0
     for index in range(gpu.parameters[0].scheduler.count):
         sub_core = sm.sub_cores[index]
-        seated = sub_core.seated if sm.next_visits[index] < end else 0
-        while seated:
-            seat = lowest_bit(seated)
-            seated &= seated - 1
-            due |= (sub_core.ready_at[seat] < end) << (sub_core.candidates[seat].warp & 63)
+        seats = at_most(sub_core.ready_at, 0, end) & sub_core.seated if sm.next_visits[index] < end else 0
+        while seats:
+            due |= 1 << (sub_core.candidates[lowest_bit(seats)].warp & 63)
+            seats &= seats - 1
     left = due
     for _ in range(bit_count(due)):
         prefetch(sm.warps, lowest_bit(left), _WARP_BYTES)

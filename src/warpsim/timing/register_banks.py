@@ -2,39 +2,51 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
 from warpsim.timing.bits import lowest_bit
 from warpsim.timing.compiled import inlined
-from warpsim.timing.state import OPERAND_SLOTS, Code, Gpu, Parameters, Sm, SubCore
-from warpsim.timing.steps import Stall
+from warpsim.timing.state import MAX_BANKS, MAX_WARPS, Code, Gpu, Parameters, Sm, SubCore, Warp
+from warpsim.timing.steps import Stall, Step
 
 _READ_WINDOW_CYCLES = 3  # a fixed-latency instruction reads its sources within this many cycles (Huerta et al.)
 
 
+def count_bank_reads(steps: Sequence[Step], banks: int) -> NDArray[np.int8]:
+    """[step, whether it issues right after the step before it, bank]"""
+    reads = np.zeros((len(steps), 2, MAX_BANKS), np.int8)
+    kept: dict[tuple[int, int], int | None] = {}  # the reuse cache, by operand slot and bank
+    for index, step in enumerate(steps):
+        for slot, operand in enumerate(step.operands):
+            for register in range(operand.register, operand.register + operand.width) if operand else ():
+                bank = register % banks
+                reads[index, 0, bank] += 1
+                reads[index, 1, bank] += kept.get((slot, bank)) != register
+                kept[slot, bank] = register if operand and operand.reuse and not step.control.yields else None
+    return reads
+
+
 @inlined
-def read_operands(parameters: Parameters, sub_core: SubCore, warp: int, code: Code, now: int) -> None:
+def read_operands(parameters: Parameters, sub_core: SubCore, warp: Warp, code: Code, now: int) -> None:
     """Book the banks' read ports; where they run past the window, the next instruction has to wait."""
-    latest = 0.0
-    if warp != sub_core.last_reader:  # the reuse cache serves only a warp's next instruction
-        sub_core.last_reader, sub_core.reader_changes = warp, sub_core.reader_changes + 1
-    for slot in range(OPERAND_SLOTS):
-        for part in range(code.operand_widths[slot]):
-            register = code.operand_registers[slot] + part
-            bank, tag = register & parameters.register_banks - 1, sub_core.reader_changes << 16 | register + 1
-            if sub_core.reuse_cache[bank, slot] != tag:
-                free_at = max(sub_core.bank_free_at[bank], now) + parameters.register_read_cycles
-                sub_core.bank_free_at[bank] = free_at
-                latest = max(latest, free_at)
-            sub_core.reuse_cache[bank, slot] = tag if code.operand_reuse[slot] and not code.yields else 0
-    sub_core.open_at = int(latest) - _READ_WINDOW_CYCLES + 1
-    if code.dispatch_cycles:
-        sub_core.open_at = max(sub_core.open_at, now + 1) + code.dispatch_cycles - 1
+    reader = warp.instruction * MAX_WARPS + warp.index
+    reads = code.bank_reads[int(reader == sub_core.last_reader + MAX_WARPS)]
+    sub_core.last_reader, latest = reader, 0.0
+    for bank in range(parameters.register_banks):
+        free_at = max(sub_core.bank_free_at[bank], now) + reads[bank] * parameters.register_read_cycles
+        sub_core.bank_free_at[bank] = free_at
+        latest = max(latest, free_at * (reads[bank] > 0))
+    open_at = int(latest) - _READ_WINDOW_CYCLES + 1
+    sub_core.open_at = max(open_at, now + 1) + code.dispatch_cycles - 1 if code.dispatch_cycles else open_at
 
 
 @inlined
 def freeze_stall_counts(gpu: Gpu, sm: Sm, sub_core: SubCore, now: int) -> None:
     """While the banks hold an instruction up, the pipeline stands still, and so do the counts that guard it."""
-    frozen = sub_core.open_at - now - 1
-    waiting = sub_core.waiting if frozen > 0 else 0
+    frozen, waiting = sub_core.open_at - now - 1, sub_core.waiting
     while waiting:
         seat = lowest_bit(waiting)
         candidate = sub_core.candidates[seat]

@@ -9,6 +9,7 @@ from warpsim.timing.issue import issue
 from warpsim.timing.pipes import pipes_open_at
 from warpsim.timing.register_banks import freeze_stall_counts
 from warpsim.timing.state import AGE_SHIFT, NEVER, Gpu, Parameters, Sm, SubCore
+from warpsim.timing.vectors import WIDTH, equal_to, least
 
 
 @inlined
@@ -33,14 +34,14 @@ def visit(gpu: Gpu, sm: Sm, index: int, now: int) -> None:
         warp = sm.warps[candidate.warp]
         code = gpu.code[warp.instruction]
         sub_core.last_seat, sm.last_issues[index] = seat, now
-        if parameters.round_robin or code.yields:
-            candidate.priority = candidate.priority >> AGE_SHIFT << AGE_SHIFT | (now + 1) & (1 << AGE_SHIFT) - 1
+        moved = (parameters.round_robin | code.yields) * ((1 << AGE_SHIFT) - 1)  # to the back of its block
+        sub_core.priorities[seat] = sub_core.priorities[seat] & ~moved | (now + 1) & moved
         ready_at = issue(gpu, sm, sub_core, warp, now)
         if ready_at <= now + 1 and parameters.scheduler.issue_width == 1:
             enter_gate(sub_core, seat)
         elif ready_at != NEVER:
             wait_until(sub_core, seat, ready_at)
-        if code.freezes:
+        if code.freezes & (sub_core.open_at > now + 1):
             freeze_stall_counts(gpu, sm, sub_core, now)
     earliest = now + (parameters.scheduler.issue_interval_cycles if sm.last_issues[index] == now else 1)
     sm.next_visits[index] = max(earliest, min(soonest if sub_core.used_gates else NEVER, sub_core.next_wake))
@@ -68,10 +69,9 @@ def _pick(parameters: Parameters, sub_core: SubCore, eligible: int) -> int:
     if eligible >> sub_core.last_seat & 1 and not parameters.round_robin:
         return sub_core.last_seat
     best, best_priority = 0, NEVER
-    while eligible:
-        seat = lowest_bit(eligible)
-        eligible &= eligible - 1
-        priority = sub_core.candidates[seat].priority
-        best = seat if priority < best_priority else best
-        best_priority = min(best_priority, priority)
+    for first in range(0, sub_core.seats, WIDTH):
+        priority = least(sub_core.priorities, first, eligible >> first)
+        if priority < best_priority:
+            seats = equal_to(sub_core.priorities, first, priority) & eligible >> first
+            best, best_priority = first + lowest_bit(seats), priority
     return best

@@ -15,8 +15,9 @@ AGE_SHIFT = 32  # a priority is its block's age above the time of its warp's las
 MAX_WARPS, MAX_BLOCKS, MAX_SCHEDULERS, MAX_PIPES, MAX_BANKS = 128, 128, 16, 24, 8
 MAX_QUEUE, MAX_MISSES, MAX_SMS, MAX_CACHE_KB = 64, 4096, 2048, 1 << 21
 MAX_SEATS = MAX_GATES = 64  # the bits of a mask
-PIPE_CHOICES, OPERAND_SLOTS, MAX_READS, MAX_WRITES = 3, 3, 16, 8
+PIPE_CHOICES, MAX_READS, MAX_WRITES = 3, 16, 8
 COUNTERS, COUNTER_HISTORY, EFFECT_HISTORY, BARRIERS = 8, 16, 16, 16
+REASON_BITS = 5
 WAYS = 16
 OPEN_READS = 1 << 14
 LINE_BYTES, SECTOR_BYTES = 128, 32
@@ -73,7 +74,6 @@ class Parameters:
     open_requests: int
     cycles_per_ns: float
     warps_per_block: int
-    seats: int  # of a scheduler, were the warps spread evenly
     counted_counters: int  # a mask of those that some instruction waits on for fewer than all raises
     block_slots: int  # of one SM
     warp_capacity: int  # the warps that its slots and registers hold
@@ -100,6 +100,7 @@ class Code:
     throttle_reason: int
     result_reason: int
     constant_line: int
+    has_constant_operand: bool
     indexes_constants: bool
     invalidates_l1: bool
     also_holds: int
@@ -125,9 +126,7 @@ class Code:
     write_count: int
     pipes: Annotated[Array, np.int8, PIPE_CHOICES]
     pipe_cycles: Annotated[Array, float, PIPE_CHOICES]
-    operand_registers: Annotated[Array, np.int16, OPERAND_SLOTS]
-    operand_widths: Annotated[Array, np.int8, OPERAND_SLOTS]
-    operand_reuse: Annotated[Array, np.int8, OPERAND_SLOTS]
+    bank_reads: Annotated[Array, np.int8, 2, MAX_BANKS]  # with nothing in the reuse cache, and after its predecessor
     reads: Annotated[Array, np.int16, MAX_READS]
     writes: Annotated[Array, np.int16, MAX_WRITES]
 
@@ -165,8 +164,7 @@ class Warp:
     at_barrier: bool
     barrier: Annotated[Array, np.int16]
     barrier_threads: Annotated[Array, np.int32]
-    counter_reason: Annotated[Array, np.int8, COUNTERS]
-    counter_clear_at: Annotated[Array, int, COUNTERS]
+    counters: Annotated[Array, int, COUNTERS]  # when each is clear << REASON_BITS | the reason to give until then
     own_ready_at: int  # were it not for the barrier
     queued_until: int  # its last memory instruction leaves the load/store unit
     stores_done_at: int
@@ -181,16 +179,14 @@ class History:
     effect_positions: Annotated[Array, int, EFFECT_HISTORY]
     effect_times: Annotated[Array, int, EFFECT_HISTORY]
     counter_raises: Annotated[Array, int, COUNTERS]
-    counter_clear_at: Annotated[Array, int, COUNTERS, COUNTER_HISTORY]
-    register_ready_at: Annotated[Array, int, REGISTER_COUNT]
-    register_reason: Annotated[Array, np.int8, REGISTER_COUNT]
+    counters: Annotated[Array, int, COUNTERS, COUNTER_HISTORY]  # after each raise
+    registers: Annotated[Array, int, REGISTER_COUNT]  # as for a counter
 
 
 class Candidate:
     """The part of a warp that its scheduler looks at."""
 
     stalled_until: int  # by its stall count
-    priority: int  # the lowest goes first
     warp: Annotated[Array, np.int32]
     gate: Annotated[Array, np.int32]
     throttled_before: int  # its gate's counts when it got there
@@ -214,19 +210,19 @@ class SubCore:
     next_wake: int
     last_visit: int
     last_seat: int
-    last_reader: int
-    reader_changes: int
+    last_reader: int  # instruction * MAX_WARPS + warp
     open_at: int  # the register banks can take another instruction
+    seats: int  # the most that have been taken at once
     seated: int  # masks of seats
     waiting: int
     used_gates: int
     load_store: Server
     global_queued_until: int
     bank_free_at: Annotated[Array, float, MAX_BANKS]
-    reuse_cache: Annotated[Array, int, MAX_BANKS, OPERAND_SLOTS]
     queue_counts: Annotated[Array, int, FIRST_PIPE]
     gates: Annotated[Array, Gate, MAX_GATES]
     ready_at: Annotated[Array, int, MAX_SEATS]
+    priorities: Annotated[Array, int, MAX_SEATS]  # the lowest goes first
     candidates: Annotated[Array, Candidate, MAX_SEATS]
     constants: ConstantCache
     indexed_constants: ConstantCache

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from warpsim.timing.bits import scramble
+from warpsim.timing.bits import lowest_bit, scramble
 from warpsim.timing.compiled import inlined
-from warpsim.timing.state import WAYS, CacheSet, Chip
+from warpsim.timing.state import CacheSet, Chip
+from warpsim.timing.vectors import equal_to, least
 
 ABSENT = -1
 
@@ -19,19 +20,13 @@ def set_of(line: int, sets: int) -> int:
 
 @inlined
 def find_way(ways: CacheSet, line: int) -> int:
-    found = ABSENT
-    for way in range(WAYS):
-        if ways.lines[way] == line + 1:  # so that an empty way matches no line
-            found = way
-    return found
+    found = equal_to(ways.lines, 0, line + 1)  # so that an empty way matches no line
+    return lowest_bit(found) if found else ABSENT
 
 
 @inlined
 def oldest_way(ways: CacheSet) -> int:
-    oldest = 1 << 62
-    for way in range(WAYS):
-        oldest = min(oldest, ways.used_at[way] * WAYS + way)
-    return oldest % WAYS
+    return lowest_bit(equal_to(ways.used_at, 0, least(ways.used_at, 0, -1)))
 
 
 @inlined

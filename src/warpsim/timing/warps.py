@@ -25,18 +25,20 @@ def join(gpu: Gpu, sm: Sm, index: int) -> None:
     sub_core = sm.sub_cores[warp.scheduler]
     warp.seat = lowest_bit(~sub_core.seated)
     sub_core.seated |= 1 << warp.seat
+    sub_core.seats = max(sub_core.seats, warp.seat + 1)
     candidate = sub_core.candidates[warp.seat]
     candidate.warp = warp.index = index
     parameters, age = gpu.parameters[0], sm.blocks[warp.block].ordinal
-    candidate.priority = 0 if parameters.round_robin else (-age if parameters.youngest_first else age) << AGE_SHIFT
+    sub_core.priorities[warp.seat] = (
+        0 if parameters.round_robin else (-age if parameters.youngest_first else age) << AGE_SHIFT
+    )
 
 
 @inlined
 def _delay(tally: Tally, ready: int, until: int, reason: int) -> int:
-    if until <= ready:
-        return ready
-    tally.stalls[reason] += until - ready
-    return until
+    later = max(ready, until)
+    tally.stalls[reason] += later - ready
+    return later
 
 
 @inlined
@@ -69,10 +71,11 @@ def go_on(gpu: Gpu, sm: Sm, warp: Warp, now: int, stalled_until: int, held_until
         ready = _delay(tally, ready, instruction_ready_at(gpu, sm, warp.instruction, now), Stall.NO_INSTRUCTION.value)
     operands_at, reason = operands_ready_at(parameters, sm, warp, code)
     ready = _delay(tally, ready, operands_at, reason)
-    if code.kind != Kind.CONSTANT_LOAD:
+    if code.has_constant_operand:
         ready = _delay(tally, ready, constant_operand_at(gpu, sm, warp, code, ready), Stall.IMC_MISS.value)
-    if ready == now + 1 and max(stalled_until, held_until, operands_at) <= now:
-        ready = now  # it can pair with the instruction before it
+    ready -= (ready == now + 1) & (
+        max(stalled_until, held_until, operands_at) <= now
+    )  # it can pair with the instruction before it
 
     sub_core = sm.sub_cores[warp.scheduler]
     candidate = sub_core.candidates[warp.seat]
