@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from warpsim.timing.candidates import wait_until
-from warpsim.timing.compiled import inlined, widen
+from warpsim.timing.compiled import inlined
 from warpsim.timing.script import WAIT_WORDS
 from warpsim.timing.state import BARRIERS, EFFECT_HISTORY, MAX_BLOCKS, NEVER, Gpu, Sm, Warp
 from warpsim.timing.steps import Stall
+from warpsim.timing.turns import visit_by
 
 
 @inlined
@@ -16,7 +17,7 @@ def arrive(gpu: Gpu, sm: Sm, warp: Warp, now: int) -> None:
     block.arrived[warp.barrier] += 1
     block.expected[warp.barrier] = (warp.barrier_threads + 31) // 32
     block.last_arrival[warp.barrier] = max(block.last_arrival[warp.barrier], now, warp.queued_until)
-    _release(gpu, sm, warp.block, widen(warp.barrier), now, False)
+    _release(gpu, sm, warp.block, warp.barrier, now, False)
 
 
 @inlined
@@ -40,7 +41,7 @@ def _release(gpu: Gpu, sm: Sm, slot: int, barrier: int, now: int, regardless: bo
             ready = max(released, warp.own_ready_at)
             gpu.tallies[warp.instruction].stalls[Stall.BARRIER] += ready - warp.own_ready_at
             wait_until(sm.sub_cores[warp.scheduler], warp.seat, ready)
-            sm.next_visits[warp.scheduler] = min(sm.next_visits[warp.scheduler], ready)
+            visit_by(sm, warp.scheduler, ready)
             gpu.chip[0].horizon = max(gpu.chip[0].horizon, ready)
 
 

@@ -7,9 +7,9 @@ however many warps stand at it, and keeps one count for each of the cycles in wh
 from __future__ import annotations
 
 from warpsim.timing.bits import lowest_bit
-from warpsim.timing.compiled import inlined, widen
+from warpsim.timing.compiled import inlined
 from warpsim.timing.state import NEVER, SubCore
-from warpsim.timing.vectors import WIDTH, at_most, least
+from warpsim.timing.vectors import LATER, WIDTH, at_most, least
 
 
 @inlined
@@ -24,7 +24,7 @@ def enter_gate(sub_core: SubCore, seat: int) -> None:
     candidate = sub_core.candidates[seat]
     gate = sub_core.gates[candidate.gate]
     gate.warps |= 1 << seat
-    sub_core.used_gates |= 1 << widen(candidate.gate)
+    sub_core.used_gates |= 1 << candidate.gate
     candidate.throttled_before, candidate.undispatched_before = gate.throttled, gate.undispatched
 
 
@@ -34,18 +34,18 @@ def leave_gate(sub_core: SubCore, seat: int) -> tuple[int, int]:
     candidate = sub_core.candidates[seat]
     gate = sub_core.gates[candidate.gate]
     gate.warps &= ~(1 << seat)
-    sub_core.used_gates &= ~((gate.warps == 0) << widen(candidate.gate))
+    sub_core.used_gates &= ~((gate.warps == 0) << candidate.gate)
     return gate.throttled - candidate.throttled_before, gate.undispatched - candidate.undispatched_before
 
 
 @inlined
 def wake(sub_core: SubCore, now: int) -> None:
-    due, next_wake = 0, NEVER
-    for first in range(0, sub_core.seats, WIDTH):
-        waiting = sub_core.waiting >> first
+    due, next_wake, waiting, first = 0, NEVER, sub_core.waiting, 0
+    while waiting:
         reached = at_most(sub_core.ready_at, first, now) & waiting
         due |= reached << first
         next_wake = min(next_wake, least(sub_core.ready_at, first, waiting & ~reached))
+        waiting, first = waiting >> WIDTH & LATER, first + WIDTH
     sub_core.waiting &= ~due
     sub_core.next_wake = next_wake
     while due:

@@ -11,6 +11,7 @@ from warpsim.timing.dram import measure_load
 from warpsim.timing.prefetch import prefetch, prefetch_schedulers, prefetch_scripts, prefetch_warps
 from warpsim.timing.scheduler import visit
 from warpsim.timing.state import NEVER, Gpu, Sm
+from warpsim.timing.turns import next_turn
 
 _SLICE_CYCLES = 128  # well below a trip to the L2, the quickest way for one SM to affect another
 _STUCK_CYCLES = 4096
@@ -66,14 +67,8 @@ def _wrap(gpu: Gpu, index: int) -> int:
 @inlined
 def _run_sm(gpu: Gpu, sm: Sm, end: int) -> int:
     """Returns the next cycle at which the SM has something to do."""
-    schedulers = gpu.parameters[0].scheduler.count
     while True:
-        # Of the schedulers due in one cycle, the one that has waited longest has first pick of the pipes they share.
-        now, due, last_issue = NEVER, 0, NEVER
-        for index in range(schedulers):
-            visit_at, issued_at = sm.next_visits[index], sm.last_issues[index]
-            if (visit_at < now) | (visit_at == now) & (issued_at < last_issue):
-                now, due, last_issue = visit_at, index, issued_at
+        now, due = next_turn(gpu.parameters[0], sm)
         if now >= end:
             return now
         visit(gpu, sm, due, now)

@@ -18,6 +18,7 @@ from warpsim import cache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Array = Any  # a NumPy array inside compiled code, where mypy's view of NumPy is of no help
+Index = Annotated[int, np.uint16]  # unsigned, so that Numba adds no test for a negative one
 widen = cast(Callable[[Any], int], np.int64)  # Numba's `int` keeps a narrow field narrow
 
 _PACKAGE = Path(__file__).parent
@@ -45,7 +46,7 @@ def dtype_of(record: Any) -> np.dtype[np.void]:
         element, *shape = get_args(hint) if get_origin(hint) is Annotated else (hint,)
         if get_origin(element) is Literal:
             element = type(get_args(element)[0])
-        if element is Array:
+        if element is Array or hint == Index:
             element, *shape = shape
             fields.append((name, _element_dtype(element), tuple(shape)))
         elif element in _SCALARS or (isinstance(element, type) and hasattr(element, "__annotations__")):

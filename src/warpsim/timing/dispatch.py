@@ -10,6 +10,7 @@ from warpsim.timing.compiled import inlined
 from warpsim.timing.script import HEADER_WORDS, WARP_WORDS
 from warpsim.timing.state import BARRIERS, COUNTERS, MAX_BLOCKS, NEVER, Gpu, Parameters, Sm, occupy
 from warpsim.timing.steps import Stall
+from warpsim.timing.turns import visit_by
 from warpsim.timing.warps import go_on, join, warps_on
 
 
@@ -122,4 +123,4 @@ def _start_warp(gpu: Gpu, sm: Sm, index: int, script: int, member: int, start: i
     if warp.alive:
         sub_core = sm.sub_cores[warp.scheduler]
         wait_until(sub_core, warp.seat, ready_at)
-        sm.next_visits[warp.scheduler] = min(sm.next_visits[warp.scheduler], ready_at)
+        visit_by(sm, warp.scheduler, ready_at)

@@ -15,6 +15,7 @@ from numba.extending import intrinsic
 from warpsim.timing.bits import bit_count, lowest_bit
 from warpsim.timing.compiled import Array, dtype_of, inlined
 from warpsim.timing.state import MAX_PIPES, Candidate, Gpu, Sm, SubCore, Warp
+from warpsim.timing.turns import is_due
 from warpsim.timing.vectors import WIDTH, at_most
 
 _HOST_LINE_BYTES = 64
@@ -48,7 +49,7 @@ else:
 @inlined
 def prefetch_schedulers(gpu: Gpu, sm: Sm, end: int) -> None:
     for index in range(gpu.parameters[0].scheduler.count):
-        if sm.next_visits[index] < end:
+        if is_due(sm, index, end):
             prefetch(sm.sub_cores, index, _SUB_CORE_BYTES)
             prefetch(sm.pipe_open_at, index * MAX_PIPES, 8 * _USUAL_PIPES)
             prefetch(sm.pipes, index * MAX_PIPES, 16 * _USUAL_PIPES)
@@ -63,7 +64,7 @@ def prefetch_warps(gpu: Gpu, sm: Sm, end: int) -> int:
     due = 0
     for index in range(gpu.parameters[0].scheduler.count):
         sub_core = sm.sub_cores[index]
-        seats = at_most(sub_core.ready_at, 0, end) & sub_core.seated if sm.next_visits[index] < end else 0
+        seats = at_most(sub_core.ready_at, 0, end) & sub_core.seated if is_due(sm, index, end) else 0
         while seats:
             due |= 1 << (sub_core.candidates[lowest_bit(seats)].warp & 63)
             seats &= seats - 1

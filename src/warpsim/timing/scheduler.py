@@ -4,47 +4,52 @@ from __future__ import annotations
 
 from warpsim.timing.bits import lowest_bit
 from warpsim.timing.candidates import enter_gate, wait_until, wake
-from warpsim.timing.compiled import inlined
+from warpsim.timing.compiled import inlined, widen
 from warpsim.timing.issue import issue
 from warpsim.timing.pipes import pipes_open_at
 from warpsim.timing.register_banks import freeze_stall_counts
 from warpsim.timing.state import AGE_SHIFT, NEVER, Gpu, Parameters, Sm, SubCore
-from warpsim.timing.vectors import WIDTH, equal_to, least
+from warpsim.timing.turns import turn_at
+from warpsim.timing.vectors import LATER, WIDTH, equal_to, least
 
 
 @inlined
 def visit(gpu: Gpu, sm: Sm, index: int, now: int) -> None:
-    """Issue what can issue, and work out the next cycle that is worth a visit."""
+    """Issue an instruction if one can, and work out the next cycle that is worth a visit."""
     parameters, sub_core = gpu.parameters[0], sm.sub_cores[index]
+    scheduler, slot = parameters.scheduler, sub_core.slot
     if sub_core.last_visit < now - 1:
         _look_at_gates(sm, sub_core, now - 1)
-    soonest = NEVER
-    for slot in range(parameters.scheduler.issue_width):
-        if sub_core.next_wake <= now and (slot == 0 or not parameters.issues_different_warps):
-            wake(sub_core, now)
-        eligible, soonest = _look_at_gates(sm, sub_core, now)
-        if eligible:
-            soonest = now + 1
-        if slot and parameters.issues_one_warp:
-            eligible &= 1 << sub_core.last_seat
-        if not eligible:
-            break
-        seat = _pick(parameters, sub_core, eligible)
-        candidate = sub_core.candidates[seat]
-        warp = sm.warps[candidate.warp]
-        code = gpu.code[warp.instruction]
-        sub_core.last_seat, sm.last_issues[index] = seat, now
-        moved = (parameters.round_robin | code.yields) * ((1 << AGE_SHIFT) - 1)  # to the back of its block
-        sub_core.priorities[seat] = sub_core.priorities[seat] & ~moved | (now + 1) & moved
-        ready_at = issue(gpu, sm, sub_core, warp, now)
-        if ready_at <= now + 1 and parameters.scheduler.issue_width == 1:
-            enter_gate(sub_core, seat)
-        elif ready_at != NEVER:
-            wait_until(sub_core, seat, ready_at)
-        if code.freezes & (sub_core.open_at > now + 1):
-            freeze_stall_counts(gpu, sm, sub_core, now)
-    earliest = now + (parameters.scheduler.issue_interval_cycles if sm.last_issues[index] == now else 1)
-    sm.next_visits[index] = max(earliest, min(soonest if sub_core.used_gates else NEVER, sub_core.next_wake))
+    if sub_core.next_wake <= now and not (slot and parameters.issues_different_warps):
+        wake(sub_core, now)
+    eligible, soonest = _look_at_gates(sm, sub_core, now)
+    if slot and parameters.issues_one_warp:
+        eligible &= 1 << sub_core.last_seat
+    if eligible:
+        _issue_from(gpu, sm, sub_core, _pick(parameters, sub_core, eligible), now)
+        if slot + 1 < scheduler.issue_width:  # its turn is still the least
+            sub_core.slot += 1
+            return
+    sub_core.slot = 0
+    earliest = now + (scheduler.issue_interval_cycles if sub_core.last_issue == now else 1)
+    soonest = min(soonest if sub_core.used_gates else NEVER, sub_core.next_wake)
+    sm.turns[index] = turn_at(sm, index, max(earliest, soonest))
+
+
+@inlined
+def _issue_from(gpu: Gpu, sm: Sm, sub_core: SubCore, seat: int, now: int) -> None:
+    parameters, warp = gpu.parameters[0], sm.warps[sub_core.candidates[seat].warp]
+    code = gpu.code[warp.instruction]
+    sub_core.last_seat, sub_core.last_issue = seat, now
+    moved = (parameters.round_robin | code.yields) * ((1 << AGE_SHIFT) - 1)  # to the back of its block
+    sub_core.priorities[seat] = sub_core.priorities[seat] & ~moved | (now + 1) & moved
+    ready_at = issue(gpu, sm, sub_core, warp, now)
+    if ready_at <= now + 1 and parameters.scheduler.issue_width == 1:
+        enter_gate(sub_core, seat)
+    elif ready_at != NEVER:
+        wait_until(sub_core, seat, ready_at)
+    if code.freezes & (sub_core.open_at > now + 1):
+        freeze_stall_counts(gpu, sm, sub_core, now)
 
 
 @inlined
@@ -67,11 +72,14 @@ def _look_at_gates(sm: Sm, sub_core: SubCore, now: int) -> tuple[int, int]:
 @inlined
 def _pick(parameters: Parameters, sub_core: SubCore, eligible: int) -> int:
     if eligible >> sub_core.last_seat & 1 and not parameters.round_robin:
-        return sub_core.last_seat
-    best, best_priority = 0, NEVER
-    for first in range(0, sub_core.seats, WIDTH):
-        priority = least(sub_core.priorities, first, eligible >> first)
+        return widen(sub_core.last_seat)
+    if not eligible & eligible - 1:
+        return lowest_bit(eligible)
+    best, best_priority, first = 0, NEVER, 0
+    while eligible:
+        priority = least(sub_core.priorities, first, eligible)
         if priority < best_priority:
-            seats = equal_to(sub_core.priorities, first, priority) & eligible >> first
-            best, best_priority = first + lowest_bit(seats), priority
+            best = first + lowest_bit(equal_to(sub_core.priorities, first, priority) & eligible)
+            best_priority = priority
+        eligible, first = eligible >> WIDTH & LATER, first + WIDTH
     return best

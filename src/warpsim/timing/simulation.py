@@ -164,7 +164,7 @@ def _empty_gpu(model: Model, workload: Workload, log_size: int) -> Gpu:
     parameters["l2_slack_cycles"] = _OUT_OF_STEP_CYCLES * (1 - 1 / workload.weight)
     sms = records(state.Sm, sm_count)
     sms["index"] = range(sm_count)
-    sms["next_visits"] = sms["sub_cores"]["next_wake"] = NEVER
+    sms["turns"] = sms["sub_cores"]["next_wake"] = NEVER
     sms["sub_cores"]["gates"]["pipes"][:, :, : model.gate_pipes.shape[1]] = model.gate_pipes
     partitions, partition_bytes = (l2.partitions, l2.size_kb * 1024 // l2.partitions) if l2 else (1, 0)
     starts = workload.follower_starts

@@ -7,7 +7,7 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from warpsim.machines.units import L1, L2, Constants, Dispatch, Dram, Instructions, LoadStore, Scheduler, Shared
-from warpsim.timing.compiled import Array, inlined
+from warpsim.timing.compiled import Array, Index, inlined
 from warpsim.timing.steps import REGISTER_COUNT, Stall
 
 NEVER = 1 << 62
@@ -90,15 +90,15 @@ class Code:
     """A `Step` on one machine."""
 
     kind: int
-    gate: int
+    gate: Index
     stall: int
     wait_mask: int
-    write_counter: int
-    read_counter: int
+    write_counter: Index
+    read_counter: Index
     latency: int
     repeats: int
-    throttle_reason: int
-    result_reason: int
+    throttle_reason: Index
+    result_reason: Index
     constant_line: int
     has_constant_operand: bool
     indexes_constants: bool
@@ -113,7 +113,7 @@ class Code:
     yields: bool
     freezes: bool
     jumps_indirectly: bool
-    counter: int
+    counter: Index
     threshold: int
     shared_cycles: float
     leaves_sm: bool
@@ -124,7 +124,7 @@ class Code:
     merges_lanes: bool
     read_count: int
     write_count: int
-    pipes: Annotated[Array, np.int8, PIPE_CHOICES]
+    pipes: Annotated[Array, np.uint8, PIPE_CHOICES]
     pipe_cycles: Annotated[Array, float, PIPE_CHOICES]
     bank_reads: Annotated[Array, np.int8, 2, MAX_BANKS]  # with nothing in the reuse cache, and after its predecessor
     reads: Annotated[Array, np.int16, MAX_READS]
@@ -155,15 +155,15 @@ class Warp:
     wait: int
     wait_position: int  # the one under that cursor
     repeats_left: int
-    scheduler: int
-    seat: int  # among its scheduler's candidates
-    block: int
-    index: int  # in its SM
+    scheduler: Index
+    seat: Index  # among its scheduler's candidates
+    block: Index
+    index: Index  # in its SM
     parked_lanes: int  # at a barrier, while the warp's other lanes go on
     alive: bool
     at_barrier: bool
-    barrier: Annotated[Array, np.int16]
-    barrier_threads: Annotated[Array, np.int32]
+    barrier: Index
+    barrier_threads: int
     counters: Annotated[Array, int, COUNTERS]  # when each is clear << REASON_BITS | the reason to give until then
     own_ready_at: int  # were it not for the barrier
     queued_until: int  # its last memory instruction leaves the load/store unit
@@ -187,8 +187,8 @@ class Candidate:
     """The part of a warp that its scheduler looks at."""
 
     stalled_until: int  # by its stall count
-    warp: Annotated[Array, np.int32]
-    gate: Annotated[Array, np.int32]
+    warp: Index
+    gate: Index
     throttled_before: int  # its gate's counts when it got there
     undispatched_before: int
 
@@ -209,10 +209,11 @@ class ConstantCache:
 class SubCore:
     next_wake: int
     last_visit: int
-    last_seat: int
+    last_issue: int
+    slot: int  # the instructions issued so far in this cycle
+    last_seat: Index
     last_reader: int  # instruction * MAX_WARPS + warp
     open_at: int  # the register banks can take another instruction
-    seats: int  # the most that have been taken at once
     seated: int  # masks of seats
     waiting: int
     used_gates: int
@@ -238,7 +239,7 @@ class Block:
     requests_total: int
     requests_done: int
     follower: int
-    warps: Annotated[Array, np.int16, MAX_WARPS]
+    warps: Annotated[Array, np.uint16, MAX_WARPS]
     arrived: Annotated[Array, int, BARRIERS]
     expected: Annotated[Array, int, BARRIERS]
     last_arrival: Annotated[Array, int, BARRIERS]
@@ -296,8 +297,7 @@ class Sm:
     fence_ends_at: int
     code_fetches: int
     miss_count: int
-    next_visits: Annotated[Array, int, MAX_SCHEDULERS]
-    last_issues: Annotated[Array, int, MAX_SCHEDULERS]
+    turns: Annotated[Array, int, MAX_SCHEDULERS]  # see `turns`
     pipe_open_at: Annotated[Array, int, MAX_SCHEDULERS * MAX_PIPES]
     pipes: Annotated[Array, Server, MAX_SCHEDULERS * MAX_PIPES]
     sub_cores: Annotated[Array, SubCore, MAX_SCHEDULERS]

@@ -12,6 +12,7 @@ from numba.extending import intrinsic
 from warpsim.timing.compiled import Array
 
 WIDTH = 16  # elements
+LATER = (1 << 64 - WIDTH) - 1  # what is left of a mask after a shift by that, which is a signed one
 _LARGEST = (1 << 63) - 1
 _WORD, _MASK = ir.IntType(64), ir.IntType(WIDTH)
 _WORDS = ir.VectorType(_WORD, WIDTH)

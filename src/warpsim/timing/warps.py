@@ -25,7 +25,6 @@ def join(gpu: Gpu, sm: Sm, index: int) -> None:
     sub_core = sm.sub_cores[warp.scheduler]
     warp.seat = lowest_bit(~sub_core.seated)
     sub_core.seated |= 1 << warp.seat
-    sub_core.seats = max(sub_core.seats, warp.seat + 1)
     candidate = sub_core.candidates[warp.seat]
     candidate.warp = warp.index = index
     parameters, age = gpu.parameters[0], sm.blocks[warp.block].ordinal
