@@ -7,11 +7,14 @@ from __future__ import annotations
 
 from warpsim.timing.candidates import wait_until
 from warpsim.timing.compiled import inlined
+from warpsim.timing.prefetch import prefetch
 from warpsim.timing.script import HEADER_WORDS, WARP_WORDS
 from warpsim.timing.state import BARRIERS, COUNTERS, MAX_BLOCKS, NEVER, Gpu, Parameters, Sm, occupy
 from warpsim.timing.steps import Stall
 from warpsim.timing.turns import visit_by
 from warpsim.timing.warps import go_on, join, warps_on
+
+_FIRST_REQUESTS_BYTES = 256
 
 
 @inlined
@@ -110,6 +113,7 @@ def _start_warp(gpu: Gpu, sm: Sm, index: int, script: int, member: int, start: i
     warp, header = sm.warps[index], script + HEADER_WORDS + WARP_WORDS * member
     warp.run, warp.request = script + gpu.scripts[header], script + gpu.scripts[header + 1]
     warp.wait = script + gpu.scripts[header + 2]
+    prefetch(gpu.scripts, warp.request, _FIRST_REQUESTS_BYTES)
     warp.alive, warp.wait_position = True, gpu.scripts[warp.wait]
     warp.position, warp.instruction, warp.left_in_run, warp.repeats_left = -1, -2, 0, 0
     warp.parked_lanes, warp.effect_count, warp.stores_done_at, warp.copies_done_at = 0, 0, 0, 0

@@ -14,7 +14,8 @@ from warpsim.timing.bits import words_of
 from warpsim.timing.compiled import Array, entry, inlined, records, widen
 from warpsim.timing.crossbar import is_being_read
 from warpsim.timing.footprints import Footprints
-from warpsim.timing.l2 import access_l2, prefetch_l2
+from warpsim.timing.l2 import access_l2
+from warpsim.timing.prefetch import prefetch_l2
 from warpsim.timing.state import FLOAT_SHIFT, PARTITION_SHIFT, Block, Follower, Gpu
 from warpsim.timing.steps import Kind
 

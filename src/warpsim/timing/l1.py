@@ -7,8 +7,9 @@ from warpsim.timing.bits import bit_count, touched_sectors, words_of
 from warpsim.timing.compiled import inlined
 from warpsim.timing.copies import skips_l1
 from warpsim.timing.crossbar import request_bytes, take_bandwidth
-from warpsim.timing.l2 import access_l2, prefetch_l2
+from warpsim.timing.l2 import access_l2
 from warpsim.timing.outbox import hold_request
+from warpsim.timing.prefetch import prefetch_line
 from warpsim.timing.script import LINE_WORDS, WORD_MASK
 from warpsim.timing.state import MAX_MISSES, Access, CacheSet, Code, Gpu, Sm, Tally, occupy
 from warpsim.timing.steps import Kind
@@ -23,8 +24,8 @@ def access_lines(gpu: Gpu, sm: Sm, code: Code, tally: Tally, access: Access, now
     for index in range(access.lines):
         at = access.first + LINE_WORDS * index
         line, words, turns = gpu.scripts[at] + access.offset, gpu.scripts[at + 1] & WORD_MASK, gpu.scripts[at + 1] >> 32
-        if index == 0 or index + 1 < access.lines:
-            prefetch_l2(gpu, gpu.scripts[at + LINE_WORDS * (access.lines > 1)] + access.offset)
+        if index + 1 < access.lines:
+            prefetch_line(gpu, sm, gpu.scripts[at + LINE_WORDS] + access.offset)
         sectors = touched_sectors(words)
         tally.sectors += bit_count(sectors)
         chip.l1_sectors += bit_count(sectors)

@@ -10,18 +10,9 @@ from warpsim.timing.bits import bit_count, scramble, touched_sectors, whole_sect
 from warpsim.timing.compiled import inlined, widen
 from warpsim.timing.crossbar import SLICE_SHIFT, cross_link, home_of, look_up, take_write_port
 from warpsim.timing.dram import burst_sectors, read_dram, write_dram
-from warpsim.timing.prefetch import prefetch
-from warpsim.timing.state import NEVER, OPEN_READS, WAYS, CacheSet, Chip, Gpu, Parameters
+from warpsim.timing.state import NEVER, WAYS, CacheSet, Chip, Gpu, Parameters
 from warpsim.timing.steps import Kind
 from warpsim.timing.tags import ABSENT, assign_way, find_way, oldest_way, set_of, touch_way
-
-
-@inlined
-def prefetch_l2(gpu: Gpu, line: int) -> None:
-    index = set_of(line, gpu.l2.shape[1])
-    for side in range(gpu.l2.shape[0]):
-        prefetch(gpu.l2[side], index, gpu.l2.itemsize)
-    prefetch(gpu.chip[0].open_reads, scramble(line) % OPEN_READS, 1)
 
 
 @inlined

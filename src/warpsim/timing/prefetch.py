@@ -12,9 +12,11 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from warpsim.timing.bits import bit_count, lowest_bit
+from warpsim.timing.bits import bit_count, lowest_bit, scramble
 from warpsim.timing.compiled import Array, dtype_of, inlined
-from warpsim.timing.state import MAX_PIPES, Candidate, Gpu, Sm, SubCore, Warp
+from warpsim.timing.script import REQUEST_WORDS, lines_of
+from warpsim.timing.state import MAX_PIPES, OPEN_READS, Candidate, Gpu, Sm, SubCore, Warp
+from warpsim.timing.tags import set_of
 from warpsim.timing.turns import is_due
 from warpsim.timing.vectors import WIDTH, at_most
 
@@ -82,3 +84,24 @@ def prefetch_scripts(gpu: Gpu, sm: Sm, due: int) -> None:
         due &= due - 1
         prefetch(gpu.scripts, warp.request, 2 * _HOST_LINE_BYTES)
         prefetch(gpu.scripts, warp.run, 1)
+
+
+@inlined
+def prefetch_request(gpu: Gpu, sm: Sm, warp: Warp) -> None:
+    """The first line of the instruction that the warp is about to issue."""
+    if gpu.scripts[warp.request] == warp.position and lines_of(gpu.scripts[warp.request + 1]):
+        prefetch_line(gpu, sm, gpu.scripts[warp.request + REQUEST_WORDS])
+
+
+@inlined
+def prefetch_line(gpu: Gpu, sm: Sm, line: int) -> None:
+    prefetch(gpu.l1[sm.index], set_of(line, gpu.l1.shape[1]), gpu.l1.itemsize)
+    prefetch_l2(gpu, line)
+
+
+@inlined
+def prefetch_l2(gpu: Gpu, line: int) -> None:
+    index = set_of(line, gpu.l2.shape[1])
+    for side in range(gpu.l2.shape[0]):
+        prefetch(gpu.l2[side], index, gpu.l2.itemsize)
+    prefetch(gpu.chip[0].open_reads, scramble(line) % OPEN_READS, 1)

@@ -8,6 +8,7 @@ from warpsim.timing.compiled import inlined
 from warpsim.timing.constants import constant_operand_at
 from warpsim.timing.fetch import INSTRUCTIONS_PER_LINE, instruction_ready_at
 from warpsim.timing.followers import replay_followers
+from warpsim.timing.prefetch import prefetch_request
 from warpsim.timing.scoreboard import operands_ready_at
 from warpsim.timing.script import RUN_WORDS, WORD_MASK
 from warpsim.timing.state import AGE_SHIFT, NEVER, WHOLE, Gpu, Sm, SubCore, Tally, Warp, occupy
@@ -70,6 +71,8 @@ def go_on(gpu: Gpu, sm: Sm, warp: Warp, now: int, stalled_until: int, held_until
         ready = _delay(tally, ready, instruction_ready_at(gpu, sm, warp.instruction, now), Stall.NO_INSTRUCTION.value)
     operands_at, reason = operands_ready_at(parameters, sm, warp, code)
     ready = _delay(tally, ready, operands_at, reason)
+    if code.leaves_sm:
+        prefetch_request(gpu, sm, warp)
     if code.has_constant_operand:
         ready = _delay(tally, ready, constant_operand_at(gpu, sm, warp, code, ready), Stall.IMC_MISS.value)
     ready -= (ready == now + 1) & (
