@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from dataclasses import dataclass
 
 import numpy as np
@@ -42,6 +43,10 @@ class Plan:
     @property
     def blocks(self) -> NDArray[np.int64]:
         return np.concatenate([np.arange(window.start, window.stop) for window in self.windows])
+
+    @property
+    def gap_sizes(self) -> list[int]:
+        return [after.start - before.stop for before, after in itertools.pairwise(self.windows)]
 
 
 def make_plan(cost: BlockCost, block_count: int, resident_blocks: int, sm_count: int, budget: Budget) -> Plan:

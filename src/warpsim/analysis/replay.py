@@ -61,6 +61,7 @@ def replay(
     )
     if sample.issued_in_full > sample.issued:
         cycles *= _loop_growth(sample, model, workload, before, outcome.cycles)
+    cycles += sum(gap.lighter_blocks for gap in sample.gaps) * model.machine.dispatch.block_interval_cycles
     cycles += model.machine.dispatch.launch_us * model.clock_mhz
     return Replay(cycles, cycles / model.clock_mhz, outcome, workload.sm_count, sample.stretch, workload.weight)
 

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
+from warpsim.analysis.gaps import Gap, gap_work, gaps
 from warpsim.analysis.leaders import choose_leaders
 from warpsim.analysis.plan import BlockCost, Budget, Plan, make_plan
 from warpsim.errors import UsageError
@@ -29,15 +30,6 @@ _NEARLY_ALL = 0.999
 _RARE = 1e-3
 _LEAST_BLOCK_EFFORT = 40  # setting a block up to be simulated takes as long as this many instructions
 _MOST_BLOCKS = 1 << 26  # where none can be left out
-
-
-@dataclass(frozen=True)
-class Gap:
-    """Blocks that were left out between two windows, and the stretch of the simulation that stands for them."""
-
-    from_issued: int
-    to_issued: int
-    repeats: float
 
 
 @dataclass(frozen=True)
@@ -125,13 +117,17 @@ class Sampler:
         growth = executed.sum() / survey.executed[longest].sum()
         return BlockCost(cost.instructions * growth, cost.lines * growth, int(executed.max()), cost.warps)
 
-    def _survey(self, blocks: NDArray[np.int64], limit: int | None) -> _Survey:
+    def _survey(self, blocks: NDArray[np.int64], limit: int | None, *, quietly: bool = False) -> _Survey:
         def digest(trace: Trace) -> tuple[NDArray[np.int64], Footprints]:
             return _executed(trace), footprints(self._model, trace, self._launch.memory_bytes)
 
         execution = self._start()
         chunks = execution.trace(
-            blocks, np.zeros(blocks.size, bool), digest, record_limit=limit, progress=self._progress
+            blocks,
+            np.zeros(blocks.size, bool),
+            digest,
+            record_limit=limit,
+            progress=None if quietly else self._progress,
         )
         executed, parts = zip(*chunks, strict=True)
         return _Survey(blocks, np.concatenate(executed), list(parts), execution)
@@ -158,13 +154,22 @@ class Sampler:
             workload = replace(workload, position_limit=plan.position_limit)
 
         issued = _up_to(in_full, plan.position_limit).sum(axis=1)
-        left_out = sum(gap.repeats * (gap.to_issued - gap.from_issued) for gap in _gaps(plan, work, 1))
+
+        def work_of(probes: NDArray[np.int64]) -> NDArray[np.int64]:
+            whole = survey.blocks.size == launch.block_count
+            each = (
+                survey.executed[probes] if whole else self._survey(probes, plan.position_limit, quietly=True).executed
+            )
+            return np.asarray(_up_to(each, plan.position_limit).sum(axis=1))
+
+        in_gaps = gap_work(plan, work, work_of)
+        left_out = sum(blocks * within for blocks, (_, within) in zip(plan.gap_sizes, in_gaps, strict=True))
         stretch = (1 + left_out / work.sum()) * in_full.sum() / issued.sum()
         whole = survey.blocks.size == launch.block_count and record_limit is None
         return Sample(
             workload=lambda: workload,
             execution=lambda: survey.execution,
-            gaps=tuple(_gaps(plan, issued, weight)),
+            gaps=gaps(plan, in_gaps, issued, weight),
             issued=int(issued.sum()),
             issued_at_half=int(_up_to(in_full, (plan.position_limit or 0) // 2).sum()),
             issued_in_full=int(in_full.sum()),
@@ -195,12 +200,3 @@ def _executed(trace: Trace) -> NDArray[np.int64]:
 
 def _up_to(executed: NDArray[np.int64], limit: int | None) -> NDArray[np.int64]:
     return executed if limit is None else np.minimum(executed, limit)
-
-
-def _gaps(plan: Plan, issued: NDArray[np.int64], weight: float) -> Iterator[Gap]:
-    """Each gap repeats the stretch from the middle of the window before it to the middle of the one after."""
-    size = len(plan.windows[0])
-    progress = np.concatenate([[0], issued.cumsum()])
-    middles = np.interp((np.arange(len(plan.windows)) + 0.5) * size / weight, np.arange(progress.size), progress)
-    for index, (before, after) in enumerate(itertools.pairwise(plan.windows)):
-        yield Gap(int(middles[index]), int(middles[index + 1]), (after.start - before.stop) / size)
