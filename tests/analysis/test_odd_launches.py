@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import warpsim
+from warpsim.analysis.metrics import INSTRUCTIONS
 from warpsim.analysis.plan import Budget
 from warpsim.analysis.predict import predict
 from warpsim.api.kernel import prepare
@@ -18,6 +19,12 @@ __global__ void first_is_long(float* x, int n) {
     float sum = x[0];
     for (int i = 0; i < n; i++) sum = sum * sum + 1;
     x[0] = sum;
+}
+__global__ void some_are_long(float* x, int last, int n) {
+    if (blockIdx.x >= last) return;
+    float sum = x[0];
+    for (int i = 0; i < n; i++) sum = sum * sum + 1;
+    x[1] = sum;
 }
 """
 H100 = warpsim.gpu("h100")
@@ -56,6 +63,15 @@ def test_one_long_block_is_not_taken_for_many(module):
     sampled, exact = (predicted(module["first_is_long"], 30_000, arguments, exact=exact) for exact in (False, True))
     assert sampled.time_us == pytest.approx(exact.time_us, rel=0.05)
     assert sampled.error_range_us
+
+
+@pytest.mark.parametrize("busy_blocks", [9_000, 30_000, 70_000])
+def test_work_that_ends_between_two_windows_is_found(module, busy_blocks):
+    arguments = [np.zeros(2, np.float32), busy_blocks, 64]
+    sampled, exact = (predicted(module["some_are_long"], 200_000, arguments, exact=exact) for exact in (False, True))
+    assert sampled.sample.gaps
+    assert sampled.metrics[INSTRUCTIONS] == pytest.approx(exact.metrics[INSTRUCTIONS], rel=0.02)
+    assert sampled.time_us == pytest.approx(exact.time_us, rel=0.05)
 
 
 def test_a_lopsided_sample_claims_no_range(module):

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from tests.timing.loops import H100, ITERATIONS, WAITS, cycles_per_iteration, simulate
 from warpsim.errors import UnsupportedError, UsageError
 from warpsim.machines.catalog import gpu
 from warpsim.sass.program import Control
@@ -12,20 +13,6 @@ from warpsim.timing.simulation import Simulation, Workload
 from warpsim.timing.steps import Kind, Operand, Stall, Step
 from warpsim.timing.synthetic import Pattern, looped_trace
 from warpsim.trace import Space
-
-H100 = gpu("h100")
-ITERATIONS = 2000
-WAITS = Control(write_counter=0, wait_mask=1)
-
-
-def simulate(steps, warps=1, patterns=None, *, machine=H100, blocks=1, sms=1, iterations=ITERATIONS):
-    model = Model(machine, steps, warps, blocks_per_sm=64 // warps if blocks > sms else 1)
-    trace = looped_trace([range(len(steps))] * warps, iterations, patterns or {}, blocks)
-    return Simulation(model, Workload(trace.blocks, scripts(model, trace), sms)).finish()
-
-
-def cycles_per_iteration(*args, **options):
-    return simulate(*args, **options).cycles / ITERATIONS
 
 
 def test_a_stall_count_holds_a_warp_and_other_warps_hide_it():
@@ -48,7 +35,8 @@ def test_a_pipe_is_held_for_its_lanes(operations, cycles):
 )
 def test_register_banks_limit_issue_unless_operands_are_reused(registers, reused, cycles):
     operands = tuple(Operand(register, reuse=reused) for register in registers)
-    assert cycles_per_iteration([Step(operation="fp32", operands=operands)]) == pytest.approx(cycles, rel=0.05)
+    steps = [Step(operation="fp32", operands=operands)] * 40
+    assert cycles_per_iteration(steps) == pytest.approx(40 * cycles, rel=0.05)
 
 
 @pytest.mark.parametrize(
@@ -139,11 +127,3 @@ def test_a_block_s_end_lets_in_as_many_blocks_as_finished_warps_left_room_for():
     straggler = 100 * 10 * 8
     assert cycles_per_block(False) > straggler / 8
     assert cycles_per_block(True) < straggler / 12
-
-
-@pytest.mark.parametrize(("fields", "requests"), [(2, 1), (8, 8)])
-def test_stores_that_complete_a_few_lines_leave_the_sm_together(fields, requests):
-    steps = [Step(kind=Kind.STORE, leaves_sm=True)] * fields
-    patterns = {field: Pattern(Space.GLOBAL, 4, 4 * field, 4 * fields, iteration=4096) for field in range(fields)}
-    sent = simulate(steps, 1, patterns, iterations=100).tallies["sent_sectors"].sum()
-    assert sent == 100 * requests * 4 * fields

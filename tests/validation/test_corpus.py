@@ -23,9 +23,11 @@ def families(folder):
 
 
 def test_the_families_set_aside_are_the_third_that_the_seed_picks():
-    everyone = families("extra") | families("held_out")
-    ranked = sorted(everyone, key=lambda family: hashlib.sha256(f"0:{family}".encode()).digest())
-    assert families("held_out") == set(ranked[: len(ranked) // 3])
+    batches = [batch.split() for batch in (ROOT / "batches.txt").read_text().split("\n\n")]
+    assert set().union(*batches) == families("extra") | families("held_out")
+    for batch in batches:
+        ranked = sorted(batch, key=lambda family: hashlib.sha256(f"0:{family}".encode()).digest())
+        assert families("held_out") & set(batch) == set(ranked[: len(ranked) // 3])
 
 
 @pytest.mark.parametrize("folder", FOLDERS)

@@ -10,7 +10,7 @@ from itertools import accumulate, chain, pairwise
 from warpsim.errors import UnsupportedError, UsageError
 from warpsim.machines.schema import Machine
 from warpsim.machines.units import OperationName
-from warpsim.timing.state import MAX_WARPS
+from warpsim.timing.state.sizes import MAX_WARPS
 from warpsim.timing.steps import FIRST_UNIFORM, Kind, Step
 from warpsim.timing.synthetic import Pattern, looped_trace
 from warpsim.trace import Space, Trace

@@ -149,7 +149,7 @@ class L2(Section):
     far_cycles: Size = 0  # added where a request has to go on to the other partition
     link_buffer_cycles: Size = 0  # how far the link can fall behind before stores wait for it
     link_flits_per_cycle: Rate = 1e9  # between the partitions, both ways together
-    fill_bytes: Size = 0  # what completing a partly written sector from DRAM costs, in bytes of stores
+    fill_bytes: Size = 0  # what completing a line's partly written sectors from DRAM costs, in bytes of stores
     reduction_sectors_per_cycle: Rate = 1e9  # of atomics that return nothing, on many addresses
     atomic_sectors_per_cycle: Rate = 1e9  # of those that do; a compare-and-swap counts twice
     slices: Count = 32  # each has an atomic unit

@@ -5,7 +5,9 @@ from __future__ import annotations
 from warpsim.timing.bits import bit_count, lowest_bit, scramble, touched_sectors, whole_sectors
 from warpsim.timing.compiled import Array, inlined
 from warpsim.timing.crossbar import home_of, slice_of
-from warpsim.timing.state import ATOMIC_CHAINS, Gpu, occupy
+from warpsim.timing.state.gpu import Gpu
+from warpsim.timing.state.server import occupy
+from warpsim.timing.state.sizes import ATOMIC_CHAINS
 
 
 @inlined
@@ -33,8 +35,9 @@ def take_atomic_unit(gpu: Gpu, line: int, words: int, turns: int, floats: bool) 
     if not parameters.has_l2:  # every turn goes to DRAM and back
         return float(chip.now + turns * parameters.dram.latency_cycles)
     home, count, whole = home_of(parameters, line), bit_count(sectors), bit_count(whole_sectors(words))
-    own, look_up_cycles = slice_of(parameters, home, line), l2.slices / l2.requests_per_cycle
-    cycles = whole * l2.atomic_cycles + (count - whole + turns) * max(l2.atomic_cycles, l2.atomic_repeat_cycles)
+    own, partial = slice_of(parameters, home, line), max(l2.atomic_cycles, l2.atomic_repeat_cycles)
+    look_up_cycles = min(l2.slices / l2.requests_per_cycle, partial)
+    cycles = whole * l2.atomic_cycles + (count - whole + turns) * partial
     done = occupy(chip.atomic_units[own], chip.now, cycles) + cycles
     done = max(done, occupy(chip.atomic_look_ups[own], chip.now, look_up_cycles))
     if l2.partitions > 1:  # half of them come from the other partition, and are looked up there first

@@ -5,7 +5,7 @@ from __future__ import annotations
 from warpsim.timing.bits import bit_count, lowest_bit
 from warpsim.timing.coalescer import LINE
 from warpsim.timing.compiled import Array, inlined
-from warpsim.timing.state import Parameters
+from warpsim.timing.state.tables import Parameters
 
 # The bits of a line's number whose parity gives its tag bank. Measured on an H100, for addresses up to 1 GB apart.
 _LOW_BANK_BIT, _HIGH_BANK_BIT = 0x6F7AB5, 0x3AD5DA

@@ -5,7 +5,9 @@ from __future__ import annotations
 from warpsim.timing.candidates import wait_until
 from warpsim.timing.compiled import inlined
 from warpsim.timing.script import WAIT_WORDS
-from warpsim.timing.state import BARRIERS, EFFECT_HISTORY, MAX_BLOCKS, NEVER, Gpu, Sm, Warp
+from warpsim.timing.state.gpu import Gpu
+from warpsim.timing.state.sizes import BARRIERS, EFFECT_HISTORY, MAX_BLOCKS, NEVER
+from warpsim.timing.state.sm import Sm, Warp
 from warpsim.timing.steps import Stall
 from warpsim.timing.turns import visit_by
 

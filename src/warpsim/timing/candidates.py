@@ -8,7 +8,8 @@ from __future__ import annotations
 
 from warpsim.timing.bits import lowest_bit
 from warpsim.timing.compiled import inlined
-from warpsim.timing.state import NEVER, SubCore
+from warpsim.timing.state.sizes import NEVER
+from warpsim.timing.state.sm import SubCore
 from warpsim.timing.vectors import LATER, WIDTH, at_most, least
 
 

@@ -10,7 +10,9 @@ from warpsim.timing.dispatch import dispatch_blocks
 from warpsim.timing.dram import measure_load
 from warpsim.timing.prefetch import prefetch, prefetch_schedulers, prefetch_scripts, prefetch_warps
 from warpsim.timing.scheduler import visit
-from warpsim.timing.state import NEVER, Gpu, Sm
+from warpsim.timing.state.gpu import Gpu
+from warpsim.timing.state.sizes import NEVER
+from warpsim.timing.state.sm import Sm
 from warpsim.timing.turns import next_turn
 
 _SLICE_CYCLES = 128  # well below a trip to the L2, the quickest way for one SM to affect another

@@ -6,7 +6,8 @@ from warpsim.timing.atomics import count_turns
 from warpsim.timing.bits import lowest_bit, touched_sectors, words_of
 from warpsim.timing.compiled import Array, inlined
 from warpsim.timing.script import WORD_MASK
-from warpsim.timing.state import CONSTANT_LINE_BYTES, Parameters
+from warpsim.timing.state.sizes import CONSTANT_LINE_BYTES
+from warpsim.timing.state.tables import Parameters
 from warpsim.timing.steps import Kind
 from warpsim.trace import AFFINE, AFFINE_WORDS, SCATTERED_WORDS
 

@@ -11,12 +11,20 @@ from warpsim.errors import UnsupportedError
 from warpsim.machines.schema import Machine
 from warpsim.machines.units import Operation
 from warpsim.sass.program import NO_COUNTER
-from warpsim.timing import state
 from warpsim.timing.compiled import Array, records
 from warpsim.timing.constants import NO_CONSTANT
 from warpsim.timing.products import cost_of
 from warpsim.timing.register_banks import count_bank_reads
-from warpsim.timing.state import CONSTANT_LINE_BYTES, FIRST_PIPE, GLOBAL_QUEUE, PIPE_CHOICES, SHARED_QUEUE, Code
+from warpsim.timing.state.sizes import (
+    CONSTANT_LINE_BYTES,
+    FIRST_PIPE,
+    GLOBAL_QUEUE,
+    MAX_READS,
+    MAX_WRITES,
+    PIPE_CHOICES,
+    SHARED_QUEUE,
+)
+from warpsim.timing.state.tables import Code
 from warpsim.timing.steps import TENSOR_COUNTER, Kind, Product, Stall, Step
 
 
@@ -42,7 +50,7 @@ def code_table(machine: Machine, steps: Sequence[Step]) -> Array:
 
 
 def _fields(machine: Machine, step: Step) -> dict[str, object]:
-    reads, writes = step.reads[: state.MAX_READS], step.writes[: state.MAX_WRITES]
+    reads, writes = step.reads[:MAX_READS], step.writes[:MAX_WRITES]
     return {
         **_unit_fields(machine, step),
         **_control_fields(machine, step),

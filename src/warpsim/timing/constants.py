@@ -5,17 +5,11 @@ from __future__ import annotations
 from warpsim.timing.bits import lowest_bit
 from warpsim.timing.compiled import inlined
 from warpsim.timing.script import LINE_WORDS, REQUEST_WORDS, lines_of
-from warpsim.timing.state import (
-    BANK_LINES,
-    PIECE_LINES,
-    Code,
-    ConstantCache,
-    Gpu,
-    Parameters,
-    Sm,
-    Warp,
-    occupy,
-)
+from warpsim.timing.state.gpu import Gpu
+from warpsim.timing.state.server import occupy
+from warpsim.timing.state.sizes import BANK_LINES, PIECE_LINES
+from warpsim.timing.state.sm import ConstantCache, Sm, Warp
+from warpsim.timing.state.tables import Code, Parameters
 from warpsim.timing.vectors import WIDTH, equal_to
 
 NO_CONSTANT = -1

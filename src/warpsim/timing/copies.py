@@ -8,7 +8,7 @@ from __future__ import annotations
 from warpsim.timing.bits import bit_count, lowest_bit
 from warpsim.timing.coalescer import ALL_LANES, LINE, TURNS, WORDS, record_words, unpack_addresses
 from warpsim.timing.compiled import Array, inlined
-from warpsim.timing.state import Code
+from warpsim.timing.state.tables import Code
 from warpsim.timing.steps import Kind
 
 _EVEN_CHUNKS = 0x0F0F_0F0F  # the words of every other 16 bytes

@@ -9,7 +9,10 @@ from __future__ import annotations
 
 from warpsim.timing.bits import bit_count, scramble, touched_sectors, whole_sectors
 from warpsim.timing.compiled import inlined
-from warpsim.timing.state import OPEN_READS, SECTOR_BYTES, Chip, Parameters, occupy
+from warpsim.timing.state.chip import Chip
+from warpsim.timing.state.server import occupy
+from warpsim.timing.state.sizes import OPEN_READS, SECTOR_BYTES
+from warpsim.timing.state.tables import Parameters
 from warpsim.timing.steps import Kind
 from warpsim.timing.tags import set_of
 

@@ -9,7 +9,11 @@ from warpsim.timing.candidates import wait_until
 from warpsim.timing.compiled import inlined
 from warpsim.timing.prefetch import prefetch
 from warpsim.timing.script import HEADER_WORDS, WARP_WORDS
-from warpsim.timing.state import BARRIERS, COUNTERS, MAX_BLOCKS, NEVER, Gpu, Parameters, Sm, occupy
+from warpsim.timing.state.gpu import Gpu
+from warpsim.timing.state.server import occupy
+from warpsim.timing.state.sizes import BARRIERS, COUNTERS, MAX_BLOCKS, NEVER
+from warpsim.timing.state.sm import Sm
+from warpsim.timing.state.tables import Parameters
 from warpsim.timing.steps import Stall
 from warpsim.timing.turns import visit_by
 from warpsim.timing.warps import go_on, join, warps_on

@@ -7,7 +7,10 @@ import math
 from warpsim.machines.units import Dram
 from warpsim.timing.bits import bit_count, scramble
 from warpsim.timing.compiled import inlined
-from warpsim.timing.state import OPEN_PIECES, SECTOR_BYTES, Chip, Parameters, Stream, occupy
+from warpsim.timing.state.chip import Chip, Stream
+from warpsim.timing.state.server import occupy
+from warpsim.timing.state.sizes import OPEN_PIECES, SECTOR_BYTES
+from warpsim.timing.state.tables import Parameters
 
 _MEMORY_CYCLES = 1024  # about two round trips: the time in which the controllers' queues fill and drain
 _HIGHEST_LOAD = 0.88  # beyond it, the queue for the pins takes over

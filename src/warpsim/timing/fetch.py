@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from warpsim.timing.compiled import inlined
-from warpsim.timing.state import Gpu, Sm, occupy
+from warpsim.timing.state.gpu import Gpu
+from warpsim.timing.state.server import occupy
+from warpsim.timing.state.sm import Sm
 
 INSTRUCTIONS_PER_LINE = 8
 _LINES_PER_KB = 8

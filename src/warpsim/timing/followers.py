@@ -16,7 +16,9 @@ from warpsim.timing.crossbar import is_being_read
 from warpsim.timing.footprints import Footprints
 from warpsim.timing.l2 import access_l2
 from warpsim.timing.prefetch import prefetch_l2
-from warpsim.timing.state import FLOAT_SHIFT, PARTITION_SHIFT, Block, Follower, Gpu
+from warpsim.timing.state.chip import FLOAT_SHIFT, PARTITION_SHIFT, Follower
+from warpsim.timing.state.gpu import Gpu
+from warpsim.timing.state.sm import Block
 from warpsim.timing.steps import Kind
 
 _AHEAD = 4

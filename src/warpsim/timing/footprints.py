@@ -14,7 +14,9 @@ from warpsim.timing.coalescer import LINE, TURNS, WORDS, coalesce_global, coales
 from warpsim.timing.compiled import Array, entry, inlined, records
 from warpsim.timing.lowering import Scratch
 from warpsim.timing.model import Model
-from warpsim.timing.state import FLOAT_SHIFT, LINE_BYTES, PARTITION_SHIFT, WHOLE, Follower, Parameters
+from warpsim.timing.state.chip import FLOAT_SHIFT, PARTITION_SHIFT, WHOLE, Follower
+from warpsim.timing.state.sizes import LINE_BYTES
+from warpsim.timing.state.tables import Parameters
 from warpsim.timing.steps import Kind
 from warpsim.trace import Space, Trace
 

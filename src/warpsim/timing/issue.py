@@ -13,7 +13,11 @@ from warpsim.timing.pipes import take_pipe
 from warpsim.timing.register_banks import read_operands
 from warpsim.timing.scoreboard import note_results
 from warpsim.timing.script import WORD_MASK, passes_of
-from warpsim.timing.state import BARRIERS, NEVER, Code, Gpu, Sm, SubCore, Warp, occupy
+from warpsim.timing.state.gpu import Gpu
+from warpsim.timing.state.server import occupy
+from warpsim.timing.state.sizes import BARRIERS, NEVER
+from warpsim.timing.state.sm import Sm, SubCore, Warp
+from warpsim.timing.state.tables import Code
 from warpsim.timing.steps import Kind, Stall
 from warpsim.timing.warps import go_on
 
@@ -38,7 +42,7 @@ def issue(gpu: Gpu, sm: Sm, sub_core: SubCore, warp: Warp, now: int) -> int:
             tally.stalls[Stall.LONG_SCOREBOARD] += sub_core.ready_at[warp.seat] - now
             if landed != NEVER:
                 chip.horizon = max(chip.horizon, landed)
-            return sub_core.ready_at[warp.seat]
+            return int(sub_core.ready_at[warp.seat])
         pass_waits(gpu, warp)
 
     if sm.index == 0 and chip.logged < gpu.log.size:

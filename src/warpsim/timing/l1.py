@@ -11,7 +11,12 @@ from warpsim.timing.l2 import access_l2
 from warpsim.timing.outbox import hold_request
 from warpsim.timing.prefetch import prefetch_line
 from warpsim.timing.script import LINE_WORDS, WORD_MASK
-from warpsim.timing.state import MAX_MISSES, Access, CacheSet, Code, Gpu, Sm, Tally, occupy
+from warpsim.timing.state.chip import CacheSet
+from warpsim.timing.state.gpu import Gpu, Tally
+from warpsim.timing.state.server import occupy
+from warpsim.timing.state.sizes import MAX_MISSES
+from warpsim.timing.state.sm import Access, Sm
+from warpsim.timing.state.tables import Code
 from warpsim.timing.steps import Kind
 from warpsim.timing.tags import ABSENT, assign_way, find_way, oldest_way, set_of, touch_way, use_stamp
 

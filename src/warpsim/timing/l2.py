@@ -10,7 +10,10 @@ from warpsim.timing.bits import bit_count, scramble, touched_sectors, whole_sect
 from warpsim.timing.compiled import inlined, widen
 from warpsim.timing.crossbar import SLICE_SHIFT, cross_link, home_of, look_up, take_write_port
 from warpsim.timing.dram import burst_sectors, read_dram, write_dram
-from warpsim.timing.state import NEVER, WAYS, CacheSet, Chip, Gpu, Parameters
+from warpsim.timing.state.chip import CacheSet, Chip
+from warpsim.timing.state.gpu import Gpu
+from warpsim.timing.state.sizes import NEVER, WAYS
+from warpsim.timing.state.tables import Parameters
 from warpsim.timing.steps import Kind
 from warpsim.timing.tags import ABSENT, assign_way, find_way, oldest_way, set_of, touch_way
 
@@ -91,7 +94,7 @@ def _write_back(parameters: Parameters, chip: Chip, ways: CacheSet, way: int) ->
     dirty, line = touched_sectors(ways.written[way]), ways.lines[way] - 1
     if dirty & ~ways.valid[way]:  # DRAM takes whole sectors only
         read_dram(parameters, chip, line, dirty & ~ways.valid[way], 0.0)
-        take_write_port(parameters, chip, bit_count(dirty & ~ways.valid[way]) * parameters.l2.fill_bytes)
+        take_write_port(parameters, chip, parameters.l2.fill_bytes)
         ways.valid[way] |= dirty
     write_dram(parameters, chip, line, dirty)
     ways.written[way] = 0

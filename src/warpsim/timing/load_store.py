@@ -20,22 +20,12 @@ from warpsim.timing.script import (
     passes_of,
     space_of,
 )
-from warpsim.timing.state import (
-    GLOBAL_QUEUE,
-    LINE_BYTES,
-    MAX_QUEUE,
-    MAX_WARPS,
-    SHARED_QUEUE,
-    WHOLE,
-    Access,
-    Code,
-    Gpu,
-    Parameters,
-    Sm,
-    Tally,
-    Warp,
-    occupy,
-)
+from warpsim.timing.state.chip import WHOLE
+from warpsim.timing.state.gpu import Gpu, Tally
+from warpsim.timing.state.server import occupy
+from warpsim.timing.state.sizes import GLOBAL_QUEUE, LINE_BYTES, MAX_QUEUE, MAX_WARPS, SHARED_QUEUE
+from warpsim.timing.state.sm import Access, Sm, Warp
+from warpsim.timing.state.tables import Code, Parameters
 from warpsim.timing.steps import Kind
 from warpsim.trace import Space
 

@@ -34,7 +34,7 @@ from warpsim.timing.script import (
     WARP_WORDS,
     describe,
 )
-from warpsim.timing.state import Code, Parameters
+from warpsim.timing.state.tables import Code, Parameters
 from warpsim.timing.steps import Kind
 from warpsim.trace import Space, Trace
 

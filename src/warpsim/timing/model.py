@@ -10,10 +10,28 @@ import numpy as np
 
 from warpsim.errors import UsageError
 from warpsim.machines.schema import Machine
-from warpsim.timing import state
 from warpsim.timing.code_table import code_table
 from warpsim.timing.compiled import Array, records
-from warpsim.timing.state import FIRST_PIPE, PIPE_CHOICES, Parameters
+from warpsim.timing.state.sizes import (
+    FIRST_PIPE,
+    LINE_BYTES,
+    MAX_BANKS,
+    MAX_BLOCKS,
+    MAX_CACHE_KB,
+    MAX_CONSTANT_LINES,
+    MAX_MISSES,
+    MAX_OUTBOX,
+    MAX_PIPES,
+    MAX_QUEUE,
+    MAX_SCHEDULERS,
+    MAX_SEATS,
+    MAX_SLICES,
+    MAX_SMS,
+    MAX_WARPS,
+    PIPE_CHOICES,
+    SECTOR_BYTES,
+)
+from warpsim.timing.state.tables import Parameters
 from warpsim.timing.steps import Kind, Step
 
 
@@ -71,9 +89,7 @@ class Model:
             "register_read_cycles": 1 / machine.register_file.reads_per_bank if machine.register_file else 0,
             **self._dram_cycles(),
             # A line is set aside for each miss.
-            "open_requests": min(
-                machine.load_store.open_requests, self.l1_bytes // state.LINE_BYTES or state.MAX_MISSES
-            ),
+            "open_requests": min(machine.load_store.open_requests, self.l1_bytes // LINE_BYTES or MAX_MISSES),
             "cycles_per_ns": self.clock_mhz / 1000,
             "warps_per_block": self.warps_per_block,
             "counted_counters": sum({1 << step.counter for step in self.steps if step.kind == Kind.WAIT_COUNTER}),
@@ -89,13 +105,13 @@ class Model:
         sharing = [scheduler.count, 1, *(pipe.shared_by for pipe in machine.pipes.values())]
         for index in range(scheduler.count):
             for number, shared_by in enumerate(sharing):
-                row["pipe_of"][index, number] = (index - index % shared_by) * state.MAX_PIPES + number
+                row["pipe_of"][index, number] = (index - index % shared_by) * MAX_PIPES + number
         row["pipe_backlog"][FIRST_PIPE : len(sharing)] = [pipe.queue_depth for pipe in machine.pipes.values()]
         return array
 
     def _dram_cycles(self) -> dict[str, float]:
         dram = self.machine.dram
-        at_pins = state.SECTOR_BYTES * self.clock_mhz / 1000 / self.machine.dram_gb_per_s
+        at_pins = SECTOR_BYTES * self.clock_mhz / 1000 / self.machine.dram_gb_per_s
         read, write = at_pins / dram.efficiency, at_pins / (dram.write_efficiency or dram.efficiency)
         turnaround = max(0, 2 * at_pins / dram.copy_efficiency - read - write) if dram.copy_efficiency else 0
         return {"dram_read_cycles": read, "dram_write_cycles": write, "dram_turnaround_cycles": turnaround}
@@ -113,22 +129,22 @@ class Model:
 def _check_capacity(machine: Machine) -> None:
     load_store = machine.load_store
     for what, value, most in (
-        ("limits.warps", machine.limits.warps, min(state.MAX_WARPS, state.MAX_SEATS * machine.scheduler.count)),
-        ("limits.blocks", machine.limits.blocks, state.MAX_BLOCKS),
-        ("scheduler.count", machine.scheduler.count, state.MAX_SCHEDULERS),
-        ("the number of pipes", len(machine.pipes), state.MAX_PIPES - FIRST_PIPE),
+        ("limits.warps", machine.limits.warps, min(MAX_WARPS, MAX_SEATS * machine.scheduler.count)),
+        ("limits.blocks", machine.limits.blocks, MAX_BLOCKS),
+        ("scheduler.count", machine.scheduler.count, MAX_SCHEDULERS),
+        ("the number of pipes", len(machine.pipes), MAX_PIPES - FIRST_PIPE),
         ("the pipes of one operation", max(len(each.pipes) for each in machine.operations.values()), PIPE_CHOICES),
-        ("register_file.banks", machine.register_file.banks if machine.register_file else 0, state.MAX_BANKS),
-        ("load_store.queue_depth", load_store.queue_depth, state.MAX_QUEUE),
-        ("load_store.global_queue_depth", load_store.global_queue_depth, state.MAX_QUEUE),
-        ("load_store.open_requests", load_store.open_requests, state.MAX_MISSES),
-        ("l1.merge_lines", machine.l1.merge_lines if machine.l1 else 0, state.MAX_OUTBOX),
-        ("constants.lines", machine.constants.lines, state.MAX_CONSTANT_LINES),
-        ("constants.indexed_operand_lines", machine.constants.indexed_operand_lines, state.MAX_CONSTANT_LINES),
-        ("l2.slices", machine.l2.slices if machine.l2 else 0, state.MAX_SLICES),
-        ("l2.size_kb", machine.l2.size_kb if machine.l2 else 0, state.MAX_CACHE_KB),
-        ("l1.size_kb of all SMs", machine.l1.size_kb * machine.sm_count if machine.l1 else 0, state.MAX_CACHE_KB),
-        ("sm_count", machine.sm_count, state.MAX_SMS),
+        ("register_file.banks", machine.register_file.banks if machine.register_file else 0, MAX_BANKS),
+        ("load_store.queue_depth", load_store.queue_depth, MAX_QUEUE),
+        ("load_store.global_queue_depth", load_store.global_queue_depth, MAX_QUEUE),
+        ("load_store.open_requests", load_store.open_requests, MAX_MISSES),
+        ("l1.merge_lines", machine.l1.merge_lines if machine.l1 else 0, MAX_OUTBOX),
+        ("constants.lines", machine.constants.lines, MAX_CONSTANT_LINES),
+        ("constants.indexed_operand_lines", machine.constants.indexed_operand_lines, MAX_CONSTANT_LINES),
+        ("l2.slices", machine.l2.slices if machine.l2 else 0, MAX_SLICES),
+        ("l2.size_kb", machine.l2.size_kb if machine.l2 else 0, MAX_CACHE_KB),
+        ("l1.size_kb of all SMs", machine.l1.size_kb * machine.sm_count if machine.l1 else 0, MAX_CACHE_KB),
+        ("sm_count", machine.sm_count, MAX_SMS),
     ):
         if value > most:
             raise UsageError(f"{machine.name}: {what} is {value:,}, and the timing engine takes {most:,} at most")

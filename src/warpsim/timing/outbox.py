@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from warpsim.timing.bits import lowest_bit
 from warpsim.timing.compiled import inlined
-from warpsim.timing.state import Access, Parameters, Sm
+from warpsim.timing.state.sm import Access, Sm
+from warpsim.timing.state.tables import Parameters
 from warpsim.timing.tags import ABSENT
 from warpsim.timing.vectors import WIDTH, equal_to
 

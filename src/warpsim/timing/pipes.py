@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from warpsim.timing.compiled import inlined
-from warpsim.timing.state import Code, Gate, Parameters, Sm, occupy
+from warpsim.timing.state.server import occupy
+from warpsim.timing.state.sm import Gate, Sm
+from warpsim.timing.state.tables import Code, Parameters
 
 
 @inlined

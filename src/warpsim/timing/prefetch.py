@@ -15,7 +15,9 @@ from numba.extending import intrinsic
 from warpsim.timing.bits import bit_count, lowest_bit, scramble
 from warpsim.timing.compiled import Array, dtype_of, inlined
 from warpsim.timing.script import REQUEST_WORDS, lines_of
-from warpsim.timing.state import MAX_PIPES, OPEN_READS, Candidate, Gpu, Sm, SubCore, Warp
+from warpsim.timing.state.gpu import Gpu
+from warpsim.timing.state.sizes import MAX_PIPES, OPEN_READS
+from warpsim.timing.state.sm import Candidate, Sm, SubCore, Warp
 from warpsim.timing.tags import set_of
 from warpsim.timing.turns import is_due
 from warpsim.timing.vectors import WIDTH, at_most

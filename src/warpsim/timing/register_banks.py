@@ -9,7 +9,10 @@ from numpy.typing import NDArray
 
 from warpsim.timing.bits import lowest_bit
 from warpsim.timing.compiled import inlined
-from warpsim.timing.state import MAX_BANKS, MAX_WARPS, Code, Gpu, Parameters, Sm, SubCore, Warp
+from warpsim.timing.state.gpu import Gpu
+from warpsim.timing.state.sizes import MAX_BANKS, MAX_WARPS
+from warpsim.timing.state.sm import Sm, SubCore, Warp
+from warpsim.timing.state.tables import Code, Parameters
 from warpsim.timing.steps import Stall, Step
 
 _READ_WINDOW_CYCLES = 3  # a fixed-latency instruction reads its sources within this many cycles (Huerta et al.)

@@ -31,7 +31,7 @@ from warpsim.timing.script import (
     space_of,
 )
 from warpsim.timing.simulation import Workload
-from warpsim.timing.state import PARTITION_SHIFT
+from warpsim.timing.state.chip import PARTITION_SHIFT
 from warpsim.timing.steps import Kind
 from warpsim.trace import Space
 

@@ -8,7 +8,10 @@ from warpsim.timing.compiled import inlined, widen
 from warpsim.timing.issue import issue
 from warpsim.timing.pipes import pipes_open_at
 from warpsim.timing.register_banks import freeze_stall_counts
-from warpsim.timing.state import AGE_SHIFT, NEVER, Gpu, Parameters, Sm, SubCore
+from warpsim.timing.state.gpu import Gpu
+from warpsim.timing.state.sizes import AGE_SHIFT, NEVER
+from warpsim.timing.state.sm import Sm, SubCore
+from warpsim.timing.state.tables import Parameters
 from warpsim.timing.turns import turn_at
 from warpsim.timing.vectors import LATER, WIDTH, equal_to, least
 

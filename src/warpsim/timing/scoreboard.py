@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from warpsim.sass.program import NO_COUNTER
 from warpsim.timing.compiled import inlined
-from warpsim.timing.state import COUNTER_HISTORY, REASON_BITS, Code, Parameters, Sm, Warp
+from warpsim.timing.state.sizes import COUNTER_HISTORY, REASON_BITS
+from warpsim.timing.state.sm import Sm, Warp
+from warpsim.timing.state.tables import Code, Parameters
 from warpsim.timing.steps import Kind
 
 

@@ -8,14 +8,16 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from warpsim.timing import state
 from warpsim.timing.clock import Status, advance
 from warpsim.timing.code_table import pipe_numbers
 from warpsim.timing.compiled import Array, records
 from warpsim.timing.fetch import INSTRUCTIONS_PER_LINE
 from warpsim.timing.lowering import Script
 from warpsim.timing.model import Model
-from warpsim.timing.state import LINE_BYTES, MAX_PIPES, NEVER, WAYS, Gpu
+from warpsim.timing.state.chip import CacheSet, Chip, Follower
+from warpsim.timing.state.gpu import Gpu, Issue, Tally
+from warpsim.timing.state.sizes import LINE_BYTES, MAX_PIPES, NEVER, SECTOR_BYTES, WAYS
+from warpsim.timing.state.sm import CodeLine, Sm
 
 _SCRIPT_BATCH_WORDS = 1 << 21
 # A simulated SM pays the L2 for all that it stands for at once, but they do not all send their bursts at one moment:
@@ -33,7 +35,7 @@ class Workload:
     scripts: Iterable[Script]
     sm_count: int
     weight: float = 1.0  # the blocks of the launch that each stands for
-    followers: Array = field(default_factory=lambda: records(state.Follower, 0))
+    followers: Array = field(default_factory=lambda: records(Follower, 0))
     follower_starts: NDArray[np.int64] | None = None  # block b leads followers[starts[b] : starts[b + 1]]
     position_limit: int = NEVER
 
@@ -45,7 +47,7 @@ class Outcome:
     cycles: float
     issued: int
     active_cycles: int  # summed over the SMs
-    tallies: Array  # a `state.Tally` for each step
+    tallies: Array  # a `Tally` for each step
     busy: dict[str, float]  # each resource's share of `cycles`; pipes are "pipe:NAME"
     l1_sectors: int
     l1_hits: int
@@ -53,7 +55,7 @@ class Outcome:
     l2_misses: int
     dram_bytes_read: int
     dram_bytes_written: int
-    log: Array  # `state.Issue`s
+    log: Array  # `Issue`s
 
 
 class Simulation:
@@ -114,8 +116,8 @@ class Simulation:
             l1_hits=int(chip["l1_hits"]),
             l2_sectors=float(chip["l2_sectors"] * self._workload.weight),
             l2_misses=int(chip["l2_misses"]),
-            dram_bytes_read=int(chip["dram_reads"]["sectors"]) * state.SECTOR_BYTES,
-            dram_bytes_written=int(chip["dram_writes"]["sectors"]) * state.SECTOR_BYTES,
+            dram_bytes_read=int(chip["dram_reads"]["sectors"]) * SECTOR_BYTES,
+            dram_bytes_written=int(chip["dram_writes"]["sectors"]) * SECTOR_BYTES,
             log=gpu.log[: chip["logged"]].copy(),
         )
 
@@ -135,7 +137,7 @@ class Simulation:
                 *(sms[port]["busy"].sum() * per_sm for port in ("request_port", "return_port")),
             ),
             "dram": chip["dram"]["busy"],
-            "atomics": max(chip["atomic_units"]["busy"].max(), chip["atomic_chains"]["busy"].max()),
+            "atomics": max(chip[f"atomic_{part}"]["busy"].max() for part in ("units", "look_ups", "chains")),
             "block_start": max(chip["block_ends"]["busy"], sms["block_starts"]["busy"].sum() * per_sm),
         }
 
@@ -162,7 +164,7 @@ def _empty_gpu(model: Model, workload: Workload, log_size: int) -> Gpu:
     parameters = model.parameters.copy()
     parameters["weight"], parameters["position_limit"] = workload.weight, workload.position_limit
     parameters["l2_slack_cycles"] = _OUT_OF_STEP_CYCLES * (1 - 1 / workload.weight)
-    sms = records(state.Sm, sm_count)
+    sms = records(Sm, sm_count)
     sms["index"] = range(sm_count)
     sms["turns"] = sms["sub_cores"]["next_wake"] = NEVER
     sms["sub_cores"]["gates"]["pipes"][:, :, : model.gate_pipes.shape[1]] = model.gate_pipes
@@ -170,20 +172,20 @@ def _empty_gpu(model: Model, workload: Workload, log_size: int) -> Gpu:
     starts = workload.follower_starts
     return Gpu(
         parameters=parameters,
-        chip=records(state.Chip, 1),
+        chip=records(Chip, 1),
         code=model.code,
-        tallies=records(state.Tally, len(model.steps)),
+        tallies=records(Tally, len(model.steps)),
         sms=sms,
-        l1=records(state.CacheSet, sm_count, _set_count(model.l1_bytes)),
-        l2=records(state.CacheSet, partitions, _set_count(partition_bytes)),
-        code_lines=records(state.CodeLine, sm_count, len(model.steps) // INSTRUCTIONS_PER_LINE + 1),
+        l1=records(CacheSet, sm_count, _set_count(model.l1_bytes)),
+        l2=records(CacheSet, partitions, _set_count(partition_bytes)),
+        code_lines=records(CodeLine, sm_count, len(model.steps) // INSTRUCTIONS_PER_LINE + 1),
         block_ids=np.ascontiguousarray(workload.blocks),
         block_homes=np.full(block_count, -1),
         block_scripts=np.full(block_count, -1),
         scripts=np.zeros(0, np.int64),
         follower_starts=np.zeros(block_count + 1, np.int64) if starts is None else starts,
         followers=workload.followers,
-        log=records(state.Issue, log_size),
+        log=records(Issue, log_size),
     )
 
 

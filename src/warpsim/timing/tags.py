@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from warpsim.timing.bits import lowest_bit, scramble
 from warpsim.timing.compiled import inlined
-from warpsim.timing.state import CacheSet, Chip
+from warpsim.timing.state.chip import CacheSet, Chip
 from warpsim.timing.vectors import equal_to, least
 
 ABSENT = -1

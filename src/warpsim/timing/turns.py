@@ -6,7 +6,9 @@ Of those due in one cycle, the one that has waited longest has first pick of the
 from __future__ import annotations
 
 from warpsim.timing.compiled import inlined
-from warpsim.timing.state import MAX_SCHEDULERS, NEVER, Parameters, Sm
+from warpsim.timing.state.sizes import MAX_SCHEDULERS, NEVER
+from warpsim.timing.state.sm import Sm
+from warpsim.timing.state.tables import Parameters
 
 _LONGEST_WAIT = 255  # that is told apart
 _CYCLE = (_LONGEST_WAIT + 1) * MAX_SCHEDULERS

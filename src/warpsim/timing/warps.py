@@ -11,7 +11,11 @@ from warpsim.timing.followers import replay_followers
 from warpsim.timing.prefetch import prefetch_request
 from warpsim.timing.scoreboard import operands_ready_at
 from warpsim.timing.script import RUN_WORDS, WORD_MASK
-from warpsim.timing.state import AGE_SHIFT, NEVER, WHOLE, Gpu, Sm, SubCore, Tally, Warp, occupy
+from warpsim.timing.state.chip import WHOLE
+from warpsim.timing.state.gpu import Gpu, Tally
+from warpsim.timing.state.server import occupy
+from warpsim.timing.state.sizes import AGE_SHIFT, NEVER
+from warpsim.timing.state.sm import Sm, SubCore, Warp
 from warpsim.timing.steps import Kind, Stall
 
 

@@ -66,7 +66,12 @@ def pipe(name: str, trial: Trial) -> Trial:
 
 def load_store(trial: Trial) -> Trial:
     return trial.with_unit(
-        "load_store", scheduler_interval_cycles=0, register_cycles=0, interval_cycles=0, dispatch_cycles=0
+        "load_store",
+        scheduler_interval_cycles=0,
+        register_cycles=0,
+        interval_cycles=0,
+        dispatch_cycles=0,
+        barrier_cycles=0,
     )
 
 
@@ -103,7 +108,7 @@ def memory_latency(trial: Trial) -> Trial:
     """The wait in a loaded DRAM's queues stays, as it is a matter of bandwidth."""
     if not any(step.kind == Kind.LOAD and not step.leaves_sm for step in trial.model.steps):
         trial = trial.with_unit("shared", latency_cycles=1)  # no access is quicker than that
-    trial = trial.with_unit("l1", latency_cycles=1).with_unit("constants", reload_cycles=0)
+    trial = trial.with_unit("l1", latency_cycles=1).with_unit("constants", reload_cycles=0, line_cycles=0)
     trial = trial.with_unit("l2", latency_cycles=1, far_cycles=0, spread_cycles=0, sector_cycles=0)
     return trial.with_unit("dram", latency_cycles=1, idle_wait_cycles=0).with_unit("load_store", fence_cycles=0)
 

@@ -14,7 +14,7 @@ from warpsim.analysis.diagnosis.evidence import Counts, Evidence
 from warpsim.analysis.diagnosis.relaxations import Relaxation
 from warpsim.analysis.diagnosis.wording import Limit, from_local_memory, limit, pipe_limit
 from warpsim.timing.code_table import pipe_numbers
-from warpsim.timing.state import MAX_BLOCKS
+from warpsim.timing.state.sizes import MAX_BLOCKS
 from warpsim.timing.steps import Kind, Stall
 
 _SECTORS_PER_PASS = 4

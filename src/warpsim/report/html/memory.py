@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from warpsim.analysis.diagnosis.evidence import Evidence
 from warpsim.report.model import Report
-from warpsim.timing.state import SECTOR_BYTES
+from warpsim.timing.state.sizes import SECTOR_BYTES
 from warpsim.timing.steps import Kind
 
 

@@ -1,0 +1,1 @@
+"""The records that compiled code reads and updates in place."""

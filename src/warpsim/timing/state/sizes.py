@@ -1,0 +1,21 @@
+"""The sizes of the engine's records, and the units that they count in."""
+
+from __future__ import annotations
+
+NEVER = 1 << 62
+AGE_SHIFT = 32  # a priority is its block's age above the time of its warp's last yield
+MAX_WARPS, MAX_BLOCKS, MAX_SCHEDULERS, MAX_PIPES, MAX_BANKS = 128, 128, 16, 24, 8
+MAX_QUEUE, MAX_MISSES, MAX_SMS, MAX_CACHE_KB = 64, 4096, 2048, 1 << 21
+MAX_SEATS = MAX_GATES = 64  # the bits of a mask
+PIPE_CHOICES, MAX_READS, MAX_WRITES = 3, 16, 8
+COUNTERS, COUNTER_HISTORY, EFFECT_HISTORY, BARRIERS = 8, 16, 16, 16
+REASON_BITS = 5
+WAYS = 16
+OPEN_READS = 1 << 14
+LINE_BYTES, SECTOR_BYTES = 128, 32
+MAX_SLICES, ATOMIC_CHAINS, OPEN_PIECES = 1024, 1 << 12, 1 << 11
+MAX_OUTBOX = MAX_CONSTANT_LINES = 32
+CONSTANT_LINE_BYTES, BANK_LINES, PIECE_LINES, CONSTANT_BANKS = 64, 1024, 4, 32
+
+# The two load/store queues of a scheduler block issue as a busy pipe does, so they come first among its pipes.
+SHARED_QUEUE, GLOBAL_QUEUE, FIRST_PIPE = 0, 1, 2

@@ -1,0 +1,197 @@
+"""An SM, its schedulers and its warps."""
+
+from __future__ import annotations
+
+from typing import Annotated, NamedTuple
+
+import numpy as np
+
+from warpsim.timing.compiled import Array, Index
+from warpsim.timing.state.server import Server
+from warpsim.timing.state.sizes import (
+    BANK_LINES,
+    BARRIERS,
+    CONSTANT_BANKS,
+    COUNTER_HISTORY,
+    COUNTERS,
+    EFFECT_HISTORY,
+    FIRST_PIPE,
+    MAX_BANKS,
+    MAX_BLOCKS,
+    MAX_CONSTANT_LINES,
+    MAX_GATES,
+    MAX_MISSES,
+    MAX_OUTBOX,
+    MAX_PIPES,
+    MAX_QUEUE,
+    MAX_SCHEDULERS,
+    MAX_SEATS,
+    MAX_WARPS,
+    PIECE_LINES,
+    PIPE_CHOICES,
+)
+from warpsim.timing.steps import REGISTER_COUNT
+
+
+class Warp:
+    """What most instructions need comes first, so that it shares a few of the host's cache lines."""
+
+    instruction: int
+    position: int
+    left_in_run: int
+    lanes: int
+    run: int  # cursors into its block's script
+    request: int
+    wait: int
+    wait_position: int  # the one under that cursor
+    repeats_left: int
+    scheduler: Index
+    seat: Index  # among its scheduler's candidates
+    block: Index
+    index: Index  # in its SM
+    parked_lanes: int  # at a barrier, while the warp's other lanes go on
+    alive: bool
+    at_barrier: bool
+    barrier: Index
+    barrier_threads: int
+    counters: Annotated[Array, int, COUNTERS]  # when each is clear << REASON_BITS | the reason to give until then
+    own_ready_at: int  # were it not for the barrier
+    queued_until: int  # its last memory instruction leaves the load/store unit
+    stores_done_at: int
+    copies_done_at: int
+    miss_returned_at: float
+    effect_count: int
+
+
+class History:
+    """The part of a warp that few instructions look at."""
+
+    effect_positions: Annotated[Array, int, EFFECT_HISTORY]
+    effect_times: Annotated[Array, int, EFFECT_HISTORY]
+    counter_raises: Annotated[Array, int, COUNTERS]
+    counters: Annotated[Array, int, COUNTERS, COUNTER_HISTORY]  # after each raise
+    registers: Annotated[Array, int, REGISTER_COUNT]  # as for a counter
+
+
+class Candidate:
+    """The part of a warp that its scheduler looks at."""
+
+    stalled_until: int  # by its stall count
+    warp: Index
+    gate: Index
+    throttled_before: int  # its gate's counts when it got there
+    undispatched_before: int
+
+
+class Gate:
+    warps: int  # a mask of seats
+    throttled: int  # cycles in which its pipes were full
+    undispatched: int  # other cycles in which the scheduler could issue nothing
+    pipes: Annotated[Array, np.uint16, PIPE_CHOICES]
+
+
+class ConstantCache:
+    newest: int
+    lines: Annotated[Array, np.int32, MAX_CONSTANT_LINES]
+    ready_at: Annotated[Array, int, MAX_CONSTANT_LINES]
+
+
+class SubCore:
+    next_wake: int
+    last_visit: int
+    last_issue: int
+    slot: int  # the instructions issued so far in this cycle
+    last_seat: Index
+    last_reader: int  # instruction * MAX_WARPS + warp
+    open_at: int  # the register banks can take another instruction
+    seated: int  # masks of seats
+    waiting: int
+    used_gates: int
+    load_store: Server
+    global_queued_until: int
+    bank_free_at: Annotated[Array, float, MAX_BANKS]
+    queue_counts: Annotated[Array, int, FIRST_PIPE]
+    gates: Annotated[Array, Gate, MAX_GATES]
+    ready_at: Annotated[Array, int, MAX_SEATS]
+    priorities: Annotated[Array, int, MAX_SEATS]  # the lowest goes first
+    candidates: Annotated[Array, Candidate, MAX_SEATS]
+    constants: ConstantCache
+    indexed_constants: ConstantCache
+    queue_departures: Annotated[Array, int, FIRST_PIPE, MAX_QUEUE]
+
+
+class Block:
+    ordinal: int  # among the simulated blocks
+    ended_at: int
+    free_at: int  # NEVER while it is resident; 0 once the dispatcher knows that it has ended
+    live_warps: int
+    script: int
+    requests_total: int
+    requests_done: int
+    follower: int
+    warps: Annotated[Array, np.uint16, MAX_WARPS]
+    arrived: Annotated[Array, int, BARRIERS]
+    expected: Annotated[Array, int, BARRIERS]
+    last_arrival: Annotated[Array, int, BARRIERS]
+
+
+class Outbox:
+    newest: int
+    what: Annotated[Array, int, MAX_OUTBOX]  # line << 1 | whether it is a store
+    leaves_at: Annotated[Array, float, MAX_OUTBOX]
+    followed_until: Annotated[Array, int, MAX_OUTBOX]  # what issues by then is right behind it, however long the queue
+    words: Annotated[Array, int, MAX_OUTBOX]
+
+
+class Access(NamedTuple):
+    """A global or local instruction on its way through the L1."""
+
+    first: int  # where its lines are in the scripts
+    lines: int
+    offset: int  # to add to their numbers
+    cached: bool
+    issued_at: int
+    queues: int  # the schedulers that have such instructions queued, its own included
+
+
+class Sm:
+    index: int
+    resident_blocks: int
+    started_blocks: int
+    next_report_at: int
+    room: int  # for blocks, as last reported
+    room_from: float
+    busy_since: int
+    active_cycles: int
+    finished_at: int
+    block_starts: Server
+    load_store: Server
+    data_stage: Server
+    request_port: Server
+    return_port: Server
+    instruction_fetch: Server
+    constant_fetch: Server
+    tags_free_at: float
+    shared_turn_at: float  # among global instructions that are queued
+    global_cycles: float  # that one of those has lately taken
+    stale_until: int  # lines of the L1 last used up to this stamp have been invalidated
+    fence_starts_at: int
+    fence_ends_at: int
+    code_fetches: int
+    miss_count: int
+    turns: Annotated[Array, int, MAX_SCHEDULERS]  # see `turns`
+    pipe_open_at: Annotated[Array, int, MAX_SCHEDULERS * MAX_PIPES]
+    pipes: Annotated[Array, Server, MAX_SCHEDULERS * MAX_PIPES]
+    sub_cores: Annotated[Array, SubCore, MAX_SCHEDULERS]
+    blocks: Annotated[Array, Block, MAX_BLOCKS]
+    warps: Annotated[Array, Warp, MAX_WARPS]
+    histories: Annotated[Array, History, MAX_WARPS]
+    outbox: Outbox
+    constants: ConstantCache
+    constants_arrive_at: Annotated[Array, int, BANK_LINES + CONSTANT_BANKS * BANK_LINES // PIECE_LINES]
+    misses_done_at: Annotated[Array, float, MAX_MISSES]
+
+
+class CodeLine:
+    ready_at: int
+    fetch: int  # which of its SM's fetches brought it; 0 for none

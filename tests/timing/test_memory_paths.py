@@ -1,0 +1,81 @@
+"""What lies between a warp and the L2, on synthetic warps whose answer follows from the machine file."""
+
+import pytest
+
+from tests.timing.loops import H100, WAITS, simulate
+from warpsim.machines.catalog import gpu
+from warpsim.sass.program import Control
+from warpsim.timing.steps import Kind, Step
+from warpsim.timing.synthetic import Pattern
+from warpsim.trace import Space
+
+LOAD, STORE = (Step(kind=kind, leaves_sm=True) for kind in (Kind.LOAD, Kind.STORE))
+BUFFER = 1 << 32
+
+
+def sent_sectors(steps, patterns, warps=1):
+    return simulate(steps, warps, patterns, iterations=100).tallies["sent_sectors"].sum() / 100
+
+
+@pytest.mark.parametrize(("fields", "sectors"), [(2, 8), (8, 32), (24, 96), (32, 1024)])
+def test_stores_to_the_fields_of_structs_leave_together_while_their_lines_fit_the_outbox(fields, sectors):
+    patterns = {field: Pattern(Space.GLOBAL, 4, 4 * field, 4 * fields, iteration=4096) for field in range(fields)}
+    assert sent_sectors([STORE] * fields, patterns) == sectors
+
+
+@pytest.mark.parametrize(("pause", "sectors"), [(1, 1), (15, 2)])
+def test_a_store_lingers_for_a_few_cycles_only(pause, sectors):
+    idle = Step(operation="fp32", control=Control(stall=pause))
+    patterns = {at: Pattern(Space.GLOBAL, 4, at, iteration=128) for at in (0, 4)}
+    assert sent_sectors([STORE, idle, idle, idle, STORE], patterns) == sectors
+
+
+@pytest.mark.parametrize(("lines_apart", "cycles"), [(1, 8), (4, 8), (5, 9), (33, 16), (48, 16)])
+def test_tag_banks_conflict_at_the_strides_that_they_do_on_the_card(lines_apart, cycles):
+    pattern = {0: Pattern(Space.GLOBAL, 4, lane=128 * lines_apart + 4)}
+    assert simulate([LOAD], 8, pattern, iterations=500).cycles / 4000 == pytest.approx(cycles, rel=0.1)
+
+
+def test_a_stream_of_reads_and_resident_stores_shares_the_link():
+    def cycles(flits_per_cycle):
+        machine = gpu("h100", overrides={"l2.link_flits_per_cycle": flits_per_cycle})
+        patterns = {
+            0: Pattern(Space.GLOBAL, 16, lane=16, warp=512, iteration=512 * 32 * 132),
+            1: Pattern(Space.GLOBAL, 16, BUFFER, lane=16, warp=512),
+        }
+        return simulate([LOAD, STORE], 32, patterns, machine=machine, blocks=132, sms=132, iterations=10).cycles
+
+    flits = 132 * 32 * 10 * 4 * (4.5 + 5) / 2
+    assert cycles(20) == pytest.approx(flits / 20, rel=0.08)
+    assert cycles(1000) < flits / 40
+
+
+def test_a_barrier_takes_its_share_of_shared_memorys_time():
+    load, barrier = Step(kind=Kind.LOAD), Step(kind=Kind.BARRIER, operation="barrier")
+    patterns = dict.fromkeys(range(4), Pattern(Space.SHARED, 4, lane=4))
+    plain, synced = (
+        simulate([load] * 4 + end, 8, patterns, blocks=64, iterations=50).cycles for end in ([], [barrier])
+    )
+    assert (synced - plain) / (64 * 8 * 50) == pytest.approx(H100.load_store.barrier_cycles, abs=0.1)
+
+
+@pytest.mark.parametrize(("lines", "reloads"), [(4, False), (5, True)])
+def test_indexed_constants_are_reloaded_once_they_outgrow_their_cache(lines, reloads):
+    step = Step(operation="fp32", indexes_constants=True)
+    pattern = {0: Pattern(Space.CONSTANT, 4, 3 << 16, iteration=64, period=lines)}
+    cycles = simulate([step], 1, pattern, iterations=2000).cycles / 2000
+    assert cycles == pytest.approx(1 + reloads * H100.constants.reload_cycles, abs=2)
+
+
+def test_warps_share_their_sms_fences():
+    fence = Step(kind=Kind.FENCE, leaves_sm=True)
+    one, many = (simulate([fence], warps, iterations=20).cycles / 20 for warps in (1, 32))
+    assert one == pytest.approx(H100.load_store.fence_cycles, rel=0.02)
+    assert 1.9 * one < many < 2.1 * one
+
+
+@pytest.mark.parametrize("invalidates", [False, True])
+def test_an_invalidated_l1_hits_no_more(invalidates):
+    steps = [Step(kind=Kind.LOAD, leaves_sm=True, control=WAITS), Step(invalidates_l1=invalidates)]
+    outcome = simulate(steps, 1, {0: Pattern(Space.GLOBAL, 4, lane=4)}, iterations=100)
+    assert outcome.l1_hits == (0 if invalidates else 4 * 99)
