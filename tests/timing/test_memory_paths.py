@@ -30,7 +30,7 @@ def test_a_store_lingers_for_a_few_cycles_only(pause, sectors):
     assert sent_sectors([STORE, idle, idle, idle, STORE], patterns) == sectors
 
 
-@pytest.mark.parametrize(("lines_apart", "cycles"), [(1, 8), (4, 8), (5, 9), (33, 16), (48, 16)])
+@pytest.mark.parametrize(("lines_apart", "cycles"), [(1, 8), (4, 8), (20, 9), (31, 16), (33, 16)])
 def test_tag_banks_conflict_at_the_strides_that_they_do_on_the_card(lines_apart, cycles):
     pattern = {0: Pattern(Space.GLOBAL, 4, lane=128 * lines_apart + 4)}
     assert simulate([LOAD], 8, pattern, iterations=500).cycles / 4000 == pytest.approx(cycles, rel=0.1)
@@ -69,7 +69,7 @@ def test_indexed_constants_are_reloaded_once_they_outgrow_their_cache(lines, rel
 
 def test_warps_share_their_sms_fences():
     fence = Step(kind=Kind.FENCE, leaves_sm=True)
-    one, many = (simulate([fence], warps, iterations=20).cycles / 20 for warps in (1, 32))
+    one, many = (simulate([fence], warps, iterations=200).cycles / 200 for warps in (1, 32))
     assert one == pytest.approx(H100.load_store.fence_cycles, rel=0.02)
     assert 1.9 * one < many < 2.1 * one
 

@@ -8,12 +8,13 @@ from warpsim.analysis import metrics
 from warpsim.analysis.metrics import Provenance
 from warpsim.analysis.plan import Budget
 from warpsim.analysis.replay import Caches, Replay, replay
-from warpsim.analysis.sample import Progress, Sample, Sampler
+from warpsim.analysis.sample import Sample, Sampler
 from warpsim.analysis.uncertainty import error_range_us
 from warpsim.execute.execution import Execution
 from warpsim.execute.launch import Launch
 from warpsim.machines.occupancy import REGISTERS_ARE_A_GUESS, check_launch, warps_by_registers
 from warpsim.machines.schema import Machine
+from warpsim.progress import Progress
 from warpsim.timing.decode import decode
 from warpsim.timing.model import Model
 

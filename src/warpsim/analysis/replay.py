@@ -5,7 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from warpsim.analysis.sample import Progress, Sample
+from warpsim.analysis.sample import Sample
+from warpsim.progress import Progress
 from warpsim.timing.model import Model
 from warpsim.timing.simulation import Outcome, Simulation, Workload
 

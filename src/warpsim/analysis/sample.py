@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,14 +16,13 @@ from warpsim.analysis.plan import BlockCost, Budget, Plan, make_plan
 from warpsim.errors import UsageError
 from warpsim.execute.execution import Execution
 from warpsim.execute.launch import Launch
+from warpsim.progress import Progress
 from warpsim.timing.followers import assign_followers
 from warpsim.timing.footprints import Footprints, footprints
 from warpsim.timing.lowering import Script, scripts
 from warpsim.timing.model import Model
 from warpsim.timing.simulation import Workload
 from warpsim.trace import Trace
-
-Progress = Callable[[str, float], None]
 
 _PILOT_BLOCKS = 16
 _PILOT_POSITIONS = 20_000
@@ -117,17 +117,13 @@ class Sampler:
         growth = executed.sum() / survey.executed[longest].sum()
         return BlockCost(cost.instructions * growth, cost.lines * growth, int(executed.max()), cost.warps)
 
-    def _survey(self, blocks: NDArray[np.int64], limit: int | None, *, quietly: bool = False) -> _Survey:
+    def _survey(self, blocks: NDArray[np.int64], limit: int | None) -> _Survey:
         def digest(trace: Trace) -> tuple[NDArray[np.int64], Footprints]:
             return _executed(trace), footprints(self._model, trace, self._launch.memory_bytes)
 
         execution = self._start()
         chunks = execution.trace(
-            blocks,
-            np.zeros(blocks.size, bool),
-            digest,
-            record_limit=limit,
-            progress=None if quietly else self._progress,
+            blocks, np.zeros(blocks.size, bool), digest, record_limit=limit, progress=self._progress
         )
         executed, parts = zip(*chunks, strict=True)
         return _Survey(blocks, np.concatenate(executed), list(parts), execution)
@@ -154,15 +150,7 @@ class Sampler:
             workload = replace(workload, position_limit=plan.position_limit)
 
         issued = _up_to(in_full, plan.position_limit).sum(axis=1)
-
-        def work_of(probes: NDArray[np.int64]) -> NDArray[np.int64]:
-            whole = survey.blocks.size == launch.block_count
-            each = (
-                survey.executed[probes] if whole else self._survey(probes, plan.position_limit, quietly=True).executed
-            )
-            return np.asarray(_up_to(each, plan.position_limit).sum(axis=1))
-
-        in_gaps = gap_work(plan, work, work_of)
+        in_gaps = gap_work(plan, work, partial(self._work_of, survey, plan.position_limit))
         left_out = sum(blocks * within for blocks, (_, within) in zip(plan.gap_sizes, in_gaps, strict=True))
         stretch = (1 + left_out / work.sum()) * in_full.sum() / issued.sum()
         whole = survey.blocks.size == launch.block_count and record_limit is None
@@ -177,6 +165,14 @@ class Sampler:
             executed_share=1.0 if whole else min(survey.executed.sum() / (work.sum() * stretch), _NEARLY_ALL),
             is_lopsided=bool(stretch > 1 and np.median(work) < _RARE * in_full.sum(axis=1).max()),
         )
+
+    def _work_of(self, survey: _Survey, limit: int | None, blocks: NDArray[np.int64]) -> NDArray[np.int64]:
+        if survey.blocks.size == self._launch.block_count:
+            executed = survey.executed[blocks]
+        else:
+            chunks = self._start().trace(blocks, np.zeros(blocks.size, bool), _executed, record_limit=limit)
+            executed = np.concatenate(list(chunks))
+        return np.asarray(_up_to(executed, limit).sum(axis=1))
 
     def _detail(self, leaders: NDArray[np.int64], limit: int | None) -> tuple[NDArray[np.int64], list[Script]]:
         """The leaders' instruction counts and scripts."""

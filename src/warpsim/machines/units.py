@@ -9,7 +9,7 @@ from msgspec import Meta, Struct, field
 Count = Annotated[int, Meta(ge=1, le=1 << 24)]
 Size = Annotated[int, Meta(ge=0, le=1 << 24)]
 Rate = Annotated[float, Meta(ge=1e-3, le=1e9)]  # anything slower would overflow the count of cycles
-Cycles = Annotated[float, Meta(ge=0, le=1e9)]
+Cycles = Annotated[float, Meta(ge=0, le=1 << 24)]
 Share = Annotated[float, Meta(ge=1e-3, le=1)]
 
 OperationName = Literal[

@@ -8,7 +8,7 @@ from warpsim.timing.barriers import release_barriers
 from warpsim.timing.compiled import entry, inlined
 from warpsim.timing.dispatch import dispatch_blocks
 from warpsim.timing.dram import measure_load
-from warpsim.timing.prefetch import prefetch, prefetch_schedulers, prefetch_scripts, prefetch_warps
+from warpsim.timing.prefetch import prefetch_sms
 from warpsim.timing.scheduler import visit
 from warpsim.timing.state.gpu import Gpu
 from warpsim.timing.state.sizes import NEVER
@@ -17,7 +17,6 @@ from warpsim.timing.turns import next_turn
 
 _SLICE_CYCLES = 128  # well below a trip to the L2, the quickest way for one SM to affect another
 _STUCK_CYCLES = 4096
-_SMS_IN_HOST_CACHE = 8
 
 
 class Status(IntEnum):
@@ -40,13 +39,8 @@ def advance(gpu: Gpu, until_issued: int) -> int:
         first = chip.now // _SLICE_CYCLES % gpu.sms.size  # so that no SM is always first in the shared queues
         due = 0
         for turn in range(gpu.sms.size):
-            index = _wrap(gpu, first + turn)
-            sm = gpu.sms[index]
-            if gpu.sms.size > _SMS_IN_HOST_CACHE:
-                prefetch(gpu.sms, _wrap(gpu, index + 3), 448)
-                prefetch_schedulers(gpu, gpu.sms[_wrap(gpu, index + 2)], end)
-                prefetch_scripts(gpu, sm, due)
-                due = prefetch_warps(gpu, gpu.sms[_wrap(gpu, index + 1)], end)
+            index = (first + turn) % gpu.sms.size
+            sm, due = gpu.sms[index], prefetch_sms(gpu, index, due, end)
             if chip.now > chip.horizon + _STUCK_CYCLES:
                 # A trace that was cut short can leave a named barrier without its other party.
                 for slot in range(parameters.block_slots):
@@ -59,11 +53,6 @@ def advance(gpu: Gpu, until_issued: int) -> int:
         chip.now += elapsed
         measure_load(chip, elapsed)
     return Status.PAUSED.value
-
-
-@inlined
-def _wrap(gpu: Gpu, index: int) -> int:
-    return index - gpu.sms.size if index >= gpu.sms.size else index
 
 
 @inlined

@@ -58,6 +58,10 @@ def _element_dtype(element: Any) -> Any:
     return _SCALARS.get(element) or (element if issubclass(element, np.generic) else dtype_of(element))
 
 
+def offset_of(record: Any, field: str) -> int:
+    return int(cast(Any, dtype_of(record)).fields[field][1])
+
+
 def records(record: Any, *shape: int) -> Array:
     return np.zeros(shape, dtype_of(record))
 

@@ -13,18 +13,20 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from warpsim.timing.bits import bit_count, lowest_bit, scramble
-from warpsim.timing.compiled import Array, dtype_of, inlined
+from warpsim.timing.compiled import Array, dtype_of, inlined, offset_of
 from warpsim.timing.script import REQUEST_WORDS, lines_of
 from warpsim.timing.state.gpu import Gpu
 from warpsim.timing.state.sizes import MAX_PIPES, OPEN_READS
-from warpsim.timing.state.sm import Candidate, Sm, SubCore, Warp
+from warpsim.timing.state.sm import Candidate, Gate, Sm, SubCore, Warp
 from warpsim.timing.tags import set_of
 from warpsim.timing.turns import is_due
 from warpsim.timing.vectors import WIDTH, at_most
 
 _HOST_LINE_BYTES = 64
 _USUAL_GATES, _USUAL_PIPES = 8, 12
-_SUB_CORE_BYTES = dtype_of(SubCore)["gates"].base.itemsize * _USUAL_GATES + dtype_of(SubCore).fields["gates"][1]
+_SMS_IN_HOST_CACHE = 8
+_SM_BYTES, _SUB_CORE_BYTES = offset_of(Sm, "pipe_open_at"), offset_of(SubCore, "gates")
+_SUB_CORE_BYTES += _USUAL_GATES * dtype_of(Gate).itemsize
 _WARP_BYTES = dtype_of(Warp).itemsize
 _CANDIDATE_BYTES = dtype_of(Candidate).itemsize
 
@@ -51,7 +53,22 @@ else:
 
 
 @inlined
-def prefetch_schedulers(gpu: Gpu, sm: Sm, end: int) -> None:
+def prefetch_sms(gpu: Gpu, index: int, due: int, end: int) -> int:
+    """Each step needs what the one before it fetched, so they work on the SMs that come up one after another.
+
+    `due` has the warps that SM `index` will issue before `end`, and the result those of the next.
+    """
+    sms = gpu.sms
+    if sms.size <= _SMS_IN_HOST_CACHE:
+        return 0
+    prefetch(sms, (index + 3) % sms.size, _SM_BYTES)
+    _prefetch_schedulers(gpu, sms[(index + 2) % sms.size], end)
+    _prefetch_scripts(gpu, sms[index], due)
+    return _prefetch_warps(gpu, sms[(index + 1) % sms.size], end)
+
+
+@inlined
+def _prefetch_schedulers(gpu: Gpu, sm: Sm, end: int) -> None:
     for index in range(gpu.parameters[0].scheduler.count):
         if is_due(sm, index, end):
             prefetch(sm.sub_cores, index, _SUB_CORE_BYTES)
@@ -63,7 +80,7 @@ def prefetch_schedulers(gpu: Gpu, sm: Sm, end: int) -> None:
 
 
 @inlined
-def prefetch_warps(gpu: Gpu, sm: Sm, end: int) -> int:
+def _prefetch_warps(gpu: Gpu, sm: Sm, end: int) -> int:
     """Returns a mask of the warps that are due before `end`."""
     due = 0
     for index in range(gpu.parameters[0].scheduler.count):
@@ -80,7 +97,7 @@ def prefetch_warps(gpu: Gpu, sm: Sm, end: int) -> int:
 
 
 @inlined
-def prefetch_scripts(gpu: Gpu, sm: Sm, due: int) -> None:
+def _prefetch_scripts(gpu: Gpu, sm: Sm, due: int) -> None:
     while due:
         warp = sm.warps[lowest_bit(due)]
         due &= due - 1

@@ -65,14 +65,8 @@ def pipe(name: str, trial: Trial) -> Trial:
 
 
 def load_store(trial: Trial) -> Trial:
-    return trial.with_unit(
-        "load_store",
-        scheduler_interval_cycles=0,
-        register_cycles=0,
-        interval_cycles=0,
-        dispatch_cycles=0,
-        barrier_cycles=0,
-    )
+    keys = ("scheduler_interval_cycles", "register_cycles", "interval_cycles", "dispatch_cycles", "barrier_cycles")
+    return trial.with_unit("load_store", **dict.fromkeys(keys, 0))
 
 
 def l1(trial: Trial) -> Trial:
