@@ -91,6 +91,8 @@ def _request(gpu: Gpu, sm: Sm, code: Code, tally: Tally, access: Access, line: i
         ready = max(
             sm.request_port.free_at if before == 0 else 0, now + access.lines * parameters.shared.pass_latency_cycles
         )
+        if stores:  # the crossbar buffers little, so that a store waits here for a busy L2
+            ready = max(ready, chip.l2_writes.free_at)
         outbox.leaves_at[slot] = max(outbox.leaves_at[slot], ready + parameters.l1.merge_cycles)
     side = sm.index & gpu.l2.shape[0] - 1
     if parameters.has_l2:
