@@ -61,7 +61,7 @@ def _fields(machine: Machine, step: Step) -> dict[str, object]:
         "indexes_constants": step.indexes_constants,
         "invalidates_l1": step.invalidates_l1,
         "held_cycles": machine.scheduler.reconverge_cycles * step.reconverges,
-        "jumps_indirectly": step.operation == "indirect_branch",
+        "holds_warp": step.holds_warp,
         "register_transfer_cycles": step.sent_registers * machine.load_store.register_cycles,
         "atomic_sector_cycles": _atomic_sector_cycles(machine, step),
         "swaps": step.swaps,

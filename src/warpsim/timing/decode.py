@@ -8,7 +8,17 @@ from msgspec import structs
 
 from warpsim.errors import UnsupportedError
 from warpsim.machines.units import OperationName
-from warpsim.sass.program import NO_COUNTER, ZERO_REGISTER, Constant, Immediate, Instruction, Name, Program, Register
+from warpsim.sass.program import (
+    NO_COUNTER,
+    ZERO_REGISTER,
+    Constant,
+    File,
+    Immediate,
+    Instruction,
+    Name,
+    Program,
+    Register,
+)
 from warpsim.timing.opcodes import STAYS_IN_SM, UNITS
 from warpsim.timing.operands import bank_operands, registers_of, sent_registers
 from warpsim.timing.products import product_of, warpgroup_step
@@ -45,9 +55,17 @@ def _unit(instruction: Instruction, projected: bool) -> tuple[Kind, OperationNam
         return Kind.STORE, operation
     if kind == Kind.BARRIER and "ARV" in modifiers:
         return Kind.BARRIER_ARRIVE, operation
+    if _gathers_by_mask(instruction):
+        return UNITS["MATCH"]
     if opcode == "S2R" and not _is_block_wide(instruction):
         return Kind.SHUFFLE, "control"
     return kind, operation
+
+
+def _gathers_by_mask(instruction: Instruction) -> bool:
+    """The lanes' own masks are taken one value at a time, while the warp waits."""
+    masks = instruction.operands[:1] if instruction.opcode == "WARPSYNC" else ()
+    return any(isinstance(mask, Register) and mask.file == File.REGISTER for mask in masks)
 
 
 def _is_block_wide(instruction: Instruction) -> bool:
@@ -59,7 +77,7 @@ def _is_block_wide(instruction: Instruction) -> bool:
 def _step(instruction: Instruction, projected: bool) -> Step:
     kind, operation = _unit(instruction, projected)
     modifiers = set(instruction.modifiers)
-    reads, writes = registers_of(instruction, kind)
+    reads, writes = registers_of(instruction, Kind.BRANCH if _gathers_by_mask(instruction) else kind)
     constant = next((operand for operand in instruction.operands if isinstance(operand, Constant)), None)
     indexed = bool(constant and constant.index and constant.index.index != ZERO_REGISTER)
     step = Step(
@@ -73,6 +91,7 @@ def _step(instruction: Instruction, projected: bool) -> Step:
         else (),
         constant=constant.bank << 16 | constant.offset & 0xFFFF if constant and not indexed else None,
         indexes_constants=indexed,
+        holds_warp=operation == "indirect_branch" or _gathers_by_mask(instruction),
         invalidates_l1="IVALL" in modifiers,
         product=product_of(instruction) if operation == "tensor" else None,
     )

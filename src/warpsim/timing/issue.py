@@ -74,10 +74,10 @@ def issue(gpu: Gpu, sm: Sm, sub_core: SubCore, warp: Warp, now: int) -> int:
         sources_read_at, done_at = start + _SOURCE_READ_CYCLES, start + code.latency + longer
         if code.invalidates_l1:
             invalidate_l1(gpu, sm)
-        if code.jumps_indirectly:
-            held_until = done_at
         if code.kind > Kind.BRANCH:
             done_at, held_until, held_reason = _issue_special(gpu, sm, warp, code, request, now, start, done_at)
+        if code.holds_warp:
+            held_until, held_reason = done_at, Stall.BRANCH_RESOLVING.value
 
     warp.repeats_left -= 1
     if warp.repeats_left:  # the next instruction of an expansion needs this one's result

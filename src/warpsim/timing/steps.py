@@ -90,6 +90,7 @@ class Step:
     bypasses_l1: bool = False
     in_bulk: bool = False  # a copy that the copy engine makes, beside the load/store unit
     conditional: bool = False  # a barrier that only counts where the trace has its value
+    holds_warp: bool = False  # until it is complete, as that decides where the warp goes
     reconverges: bool = False
     sent_registers: int = 0  # that a memory instruction takes along: its address and data
     swaps: bool = False  # a compare-and-swap

@@ -79,9 +79,13 @@ def synchronise_lanes(op: Operands) -> None:
     reason = Reason.COLLECTIVE if op.has("COLLECTIVE") else Reason.WARP_SYNC
     if reason is Reason.COLLECTIVE:
         op.warp.return_points.blend(U32(op.target(-1) * INSTRUCTION_BYTES), in_mask(lanes))
-    is_alone = ballot(masks & op.warp.live == lanes) & lanes == lanes
+    if not op.has("ALL") and isinstance(mask := op[0], Register) and mask.file is File.REGISTER:
+        record_value(op.warp, U32(op.index), lanes, masks.spread(), U32(0))  # its time depends on the masks
+    awaited = masks & op.warp.live
+    # Tiles that are all here stay together, unless each has to go on by itself.
+    may_go = awaited == lanes if op.has("EXCLUSIVE", "COLLECTIVE") else awaited & ~lanes == 0
     control.leave_registers(op)
-    with when(~is_alone, rare=True):
+    with when(ballot(may_go) & lanes != lanes, rare=True):
         _wait_by_mask(op.warp, U32(op.index + 1), lanes, masks.spread(), U32(reason))
         control.stop(op)
 

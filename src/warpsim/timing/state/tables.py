@@ -78,7 +78,7 @@ class Code:
     swaps: bool
     yields: bool
     freezes: bool
-    jumps_indirectly: bool
+    holds_warp: bool
     counter: Index
     threshold: int
     shared_cycles: float
