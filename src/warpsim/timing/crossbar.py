@@ -61,7 +61,7 @@ def take_bandwidth(
     if kind != Kind.STORE and kind != Kind.ATOMIC and is_being_read(parameters, chip, line, words, now):
         share = l2.merged_cost
     load = size * parameters.weight * share
-    taken = look_up(parameters, chip, (share if sectors > 1 else 1.0) * is_new)
+    taken = look_up(parameters, chip, (share if sectors > 1 else 1.0) * is_new)  # lone sectors hardly merge
     if kind == Kind.STORE:
         flits = (is_new + sectors) * parameters.weight * (1 - 1 / l2.partitions)
         crossed = cross_link(parameters, chip, flits) - l2.link_buffer_cycles
