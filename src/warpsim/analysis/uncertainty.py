@@ -5,7 +5,7 @@ from __future__ import annotations
 from warpsim.machines.schema import Machine
 
 # Measured over predicted time: the 5th and 95th percentiles of the launches set aside (docs/accuracy.md).
-MEASURED_OVER_PREDICTED = (0.8, 1.23)
+MEASURED_OVER_PREDICTED = (0.9, 1.18)
 
 
 def error_range_us(time_us: float, machine: Machine) -> tuple[float, float] | None:
