@@ -26,6 +26,8 @@ WAIT = np.dtype(
     ]
 )
 
+CONSTANT_BANKS, BANK_BYTES = 32, 1 << 16  # the extent of Space.CONSTANT
+
 
 class Space(IntEnum):
     GLOBAL = 0  # device addresses; every buffer starts on a 256-byte boundary or keeps its overlap with another

@@ -13,8 +13,9 @@ from warpsim.execute.launch import Allocation, Buffer, Bytes, Launch
 from warpsim.execute.memory.constant import bank_count
 from warpsim.execute.memory.regions import PAGE_BITS, REGION_BITS, Sharing
 from warpsim.execute.overlap import merge_overlapping
-from warpsim.execute.state import BANK_BYTES, CONSTANT_BANKS, Region
+from warpsim.execute.state import Region
 from warpsim.sass.program import INSTRUCTION_BYTES, Target
+from warpsim.trace import BANK_BYTES, CONSTANT_BANKS
 
 _ALIGNMENT = 256
 _LARGE = 1 << 20  # cudaMalloc starts anything of this size on a page of its own

@@ -11,10 +11,10 @@ from warpsim.execute.barriers import IDENTITY_BITS
 from warpsim.execute.ir.values import LANES
 from warpsim.execute.launch import Dim3, Launch
 from warpsim.execute.memory.regions import LOCAL_WINDOW, REGION_BITS
-from warpsim.execute.state import BANK_BYTES, BARRIERS, CONSTANT_BANKS, FaultKind, Reason, Status
+from warpsim.execute.state import BARRIERS, FaultKind, Reason, Status
 from warpsim.execute.workers import Grid, Worker
 from warpsim.sass.program import INSTRUCTION_BYTES, Program
-from warpsim.trace import Space
+from warpsim.trace import BANK_BYTES, CONSTANT_BANKS, Space
 
 _SHOWN = 6
 _NEAR = 1 << (REGION_BITS - 1)

@@ -6,10 +6,9 @@ from enum import IntEnum, IntFlag
 
 from warpsim.execute.ir.memory import Array, Field, Inner, Link, Pointer, Record
 from warpsim.execute.ir.values import LANES, S64, U32, U64
+from warpsim.trace import CONSTANT_BANKS
 
 BARRIERS = 16
-CONSTANT_BANKS = 32
-BANK_BYTES = 1 << 16
 
 
 class Reason(IntEnum):

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from warpsim.timing.bits import lowest_bit
 from warpsim.timing.compiled import inlined
-from warpsim.timing.script import LINE_WORDS, REQUEST_WORDS, lines_of
+from warpsim.timing.script import LINE_WORDS, NO_REQUEST, REQUEST_WORDS, has_request, lines_of
 from warpsim.timing.state.gpu import Gpu
 from warpsim.timing.state.server import occupy
 from warpsim.timing.state.sizes import BANK_LINES, PIECE_LINES
 from warpsim.timing.state.sm import ConstantCache, Sm, Warp
 from warpsim.timing.state.tables import Code, Parameters
-from warpsim.timing.vectors import WIDTH, equal_to
+from warpsim.timing.tags import ABSENT, find_slot, oldest_slot
 
 NO_CONSTANT = -1
 
@@ -21,7 +20,7 @@ def constant_operand_at(gpu: Gpu, sm: Sm, warp: Warp, code: Code, now: int) -> i
     parameters, sub_core = gpu.parameters[0], sm.sub_cores[warp.scheduler]
     if not code.indexes_constants:
         return _direct_at(parameters, sm, sub_core.constants, code, now)
-    if gpu.scripts[warp.request] != warp.position:
+    if not has_request(gpu.scripts, warp):
         return 0
     line = gpu.scripts[warp.request + REQUEST_WORDS]
     return _line_at(parameters, sm, sub_core.indexed_constants, parameters.constants.indexed_operand_lines, line, now)
@@ -29,9 +28,9 @@ def constant_operand_at(gpu: Gpu, sm: Sm, warp: Warp, code: Code, now: int) -> i
 
 @inlined
 def loaded_constant_at(gpu: Gpu, sm: Sm, code: Code, request: int, now: int) -> int:
-    """When the cache has what a load of constants asks for. `request` is negative if nothing indexes it."""
+    """When the cache has what a load of constants asks for. It has a request only if a register indexes it."""
     parameters = gpu.parameters[0]
-    if request < 0:
+    if request == NO_REQUEST:
         return _direct_at(parameters, sm, sm.constants, code, now)
     ready = 0
     for index in range(lines_of(gpu.scripts[request])):
@@ -52,10 +51,9 @@ def _direct_at(parameters: Parameters, sm: Sm, cache: ConstantCache, code: Code,
 @inlined
 def _line_at(parameters: Parameters, sm: Sm, cache: ConstantCache, size: int, line: int, now: int) -> int:
     tag = line + 1  # so that an empty slot matches no line
-    found = equal_to(cache.lines, 0, tag) | equal_to(cache.lines, WIDTH, tag) << WIDTH
-    slot = lowest_bit(found)
-    if not found:
-        slot = cache.newest = cache.newest + 1 if cache.newest + 1 < size else 0
+    slot = find_slot(cache.lines, tag)
+    if slot == ABSENT:
+        slot = cache.newest = oldest_slot(cache.newest, size)
         start = int(occupy(sm.constant_fetch, now, parameters.constants.line_cycles))
         cache.lines[slot] = tag
         cache.ready_at[slot] = max(

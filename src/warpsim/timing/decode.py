@@ -77,7 +77,8 @@ def _is_block_wide(instruction: Instruction) -> bool:
 def _step(instruction: Instruction, projected: bool) -> Step:
     kind, operation = _unit(instruction, projected)
     modifiers = set(instruction.modifiers)
-    reads, writes = registers_of(instruction, Kind.BRANCH if _gathers_by_mask(instruction) else kind)
+    gathers = _gathers_by_mask(instruction)
+    reads, writes = registers_of(instruction, Kind.BRANCH if gathers else kind)
     constant = next((operand for operand in instruction.operands if isinstance(operand, Constant)), None)
     indexed = bool(constant and constant.index and constant.index.index != ZERO_REGISTER)
     step = Step(
@@ -91,7 +92,7 @@ def _step(instruction: Instruction, projected: bool) -> Step:
         else (),
         constant=constant.bank << 16 | constant.offset & 0xFFFF if constant and not indexed else None,
         indexes_constants=indexed,
-        holds_warp=operation == "indirect_branch" or _gathers_by_mask(instruction),
+        holds_warp=operation == "indirect_branch" or gathers,
         invalidates_l1="IVALL" in modifiers,
         product=product_of(instruction) if operation == "tensor" else None,
     )

@@ -8,11 +8,11 @@ from warpsim.timing.candidates import leave_gate
 from warpsim.timing.compiled import inlined
 from warpsim.timing.constants import loaded_constant_at
 from warpsim.timing.l1 import invalidate_l1
-from warpsim.timing.load_store import NO_REQUEST, issue_memory, next_request, pass_barrier
+from warpsim.timing.load_store import issue_memory, next_request, pass_barrier
 from warpsim.timing.pipes import take_pipe
 from warpsim.timing.register_banks import read_operands
 from warpsim.timing.scoreboard import note_results
-from warpsim.timing.script import WORD_MASK, passes_of
+from warpsim.timing.script import NO_REQUEST, WORD_MASK, passes_of
 from warpsim.timing.state.gpu import Gpu
 from warpsim.timing.state.server import occupy
 from warpsim.timing.state.sizes import BARRIERS, NEVER

@@ -13,7 +13,9 @@ from warpsim.timing.followers import replay_followers
 from warpsim.timing.l1 import access_lines
 from warpsim.timing.script import (
     LINE_WORDS,
+    NO_REQUEST,
     REQUEST_WORDS,
+    has_request,
     ideal_passes_of,
     ideal_sectors_of,
     lines_of,
@@ -29,13 +31,11 @@ from warpsim.timing.state.tables import Code, Parameters
 from warpsim.timing.steps import Kind
 from warpsim.trace import Space
 
-NO_REQUEST = -1
-
 
 @inlined
 def next_request(gpu: Gpu, warp: Warp) -> int:
     """Where the description of the current instruction's next request is, if it has another."""
-    if gpu.scripts[warp.request] != warp.position:
+    if not has_request(gpu.scripts, warp):
         return NO_REQUEST
     at = warp.request + 1
     warp.request += REQUEST_WORDS + LINE_WORDS * lines_of(gpu.scripts[at])

@@ -6,7 +6,7 @@ Requests linger on their way out, and one for the same line joins them, whicheve
 from __future__ import annotations
 
 from warpsim.timing.atomics import take_atomic_unit
-from warpsim.timing.bits import bit_count, lowest_bit, touched_sectors
+from warpsim.timing.bits import bit_count, touched_sectors
 from warpsim.timing.compiled import inlined
 from warpsim.timing.copies import skips_l1
 from warpsim.timing.crossbar import request_bytes, take_bandwidth
@@ -17,8 +17,7 @@ from warpsim.timing.state.sizes import MAX_MISSES
 from warpsim.timing.state.sm import Access, Sm
 from warpsim.timing.state.tables import Code, Parameters
 from warpsim.timing.steps import Kind
-from warpsim.timing.tags import ABSENT
-from warpsim.timing.vectors import WIDTH, equal_to
+from warpsim.timing.tags import ABSENT, find_slot, oldest_slot
 
 
 @inlined
@@ -81,17 +80,16 @@ def _leave_sm(gpu: Gpu, sm: Sm, code: Code, line: int, words: int, turns: int, s
 @inlined
 def _hold_request(parameters: Parameters, sm: Sm, access: Access, line: int, stores: bool) -> int:
     """The slot of the request that this one joins; else an empty one, for which the oldest has been pushed out."""
-    outbox, what, found = sm.outbox, 2 * line + stores, ABSENT
-    same = equal_to(outbox.what, 0, what) | equal_to(outbox.what, WIDTH, what) << WIDTH
-    if same:
-        found = lowest_bit(same)
+    outbox, what = sm.outbox, 2 * line + stores
+    found = find_slot(outbox.what, what)
+    if found != ABSENT:
         outbox.what[found] = ABSENT
-    lingers = same != 0 and (
+    lingers = found != ABSENT and (
         outbox.leaves_at[found] > sm.tags_free_at or outbox.followed_until[found] >= access.issued_at
     )
     # The schedulers' queues take turns, so the others' lines come between two instructions of one.
     if not lingers or access.lines * access.queues > parameters.l1.merge_lines:
-        found = outbox.newest = outbox.newest + 1 if outbox.newest + 1 < parameters.l1.merge_lines else 0
+        found = outbox.newest = oldest_slot(outbox.newest, parameters.l1.merge_lines)
         outbox.words[found], outbox.leaves_at[found] = 0, 0
     outbox.what[found], outbox.followed_until[found] = what, access.issued_at + parameters.l1.merge_cycles
     return found

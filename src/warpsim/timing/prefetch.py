@@ -12,9 +12,9 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from warpsim.timing.bits import bit_count, lowest_bit, scramble
+from warpsim.timing.bits import lowest_bit, scramble
 from warpsim.timing.compiled import Array, dtype_of, inlined, offset_of
-from warpsim.timing.script import REQUEST_WORDS, lines_of
+from warpsim.timing.script import REQUEST_WORDS, has_request, lines_of
 from warpsim.timing.state.gpu import Gpu
 from warpsim.timing.state.sizes import MAX_PIPES, OPEN_READS
 from warpsim.timing.state.sm import Candidate, Gate, Sm, SubCore, Warp
@@ -90,7 +90,7 @@ def _prefetch_warps(gpu: Gpu, sm: Sm, end: int) -> int:
             due |= 1 << (sub_core.candidates[lowest_bit(seats)].warp & 63)
             seats &= seats - 1
     left = due
-    for _ in range(bit_count(due)):
+    while left:
         prefetch(sm.warps, lowest_bit(left), _WARP_BYTES)
         left &= left - 1
     return due
@@ -108,7 +108,7 @@ def _prefetch_scripts(gpu: Gpu, sm: Sm, due: int) -> None:
 @inlined
 def prefetch_request(gpu: Gpu, sm: Sm, warp: Warp) -> None:
     """The first line of the instruction that the warp is about to issue."""
-    if gpu.scripts[warp.request] == warp.position and lines_of(gpu.scripts[warp.request + 1]):
+    if has_request(gpu.scripts, warp) and lines_of(gpu.scripts[warp.request + 1]):
         prefetch_line(gpu, sm, gpu.scripts[warp.request + REQUEST_WORDS])
 
 

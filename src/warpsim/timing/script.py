@@ -10,11 +10,18 @@ Runs end with a count of 0, requests and waits with a position of END.
 
 from __future__ import annotations
 
-from warpsim.timing.compiled import inlined
+from warpsim.timing.compiled import Array, inlined
+from warpsim.timing.state.sm import Warp
 
-END = -1
+END = NO_REQUEST = -1
 HEADER_WORDS, WARP_WORDS, RUN_WORDS, REQUEST_WORDS, LINE_WORDS, WAIT_WORDS = 1, 3, 2, 2, 2, 4
 WORD_MASK = 0xFFFF_FFFF
+
+
+@inlined
+def has_request(scripts: Array, warp: Warp) -> bool:
+    """Whether the request under the warp's cursor is one of its current instruction."""
+    return bool(scripts[warp.request] == warp.position)
 
 
 @inlined

@@ -1,11 +1,13 @@
-"""The tag array of a sectored cache with least-recently-used replacement, for the L1 and the L2 alike."""
+"""The tag array of a sectored cache with least-recently-used replacement, for the L1 and the L2 alike, and the rings of
+smaller buffers.
+"""
 
 from __future__ import annotations
 
 from warpsim.timing.bits import lowest_bit, scramble
-from warpsim.timing.compiled import inlined
+from warpsim.timing.compiled import Array, inlined
 from warpsim.timing.state.chip import CacheSet, Chip
-from warpsim.timing.vectors import equal_to, least
+from warpsim.timing.vectors import WIDTH, equal_to, least
 
 ABSENT = -1
 
@@ -22,6 +24,19 @@ def set_of(line: int, sets: int) -> int:
 def find_way(ways: CacheSet, line: int) -> int:
     found = equal_to(ways.lines, 0, line + 1)  # so that an empty way matches no line
     return lowest_bit(found) if found else ABSENT
+
+
+@inlined
+def find_slot(ring: Array, tag: int) -> int:
+    """In a small, fully associative buffer of twice `WIDTH` tags."""
+    found = equal_to(ring, 0, tag) | equal_to(ring, WIDTH, tag) << WIDTH
+    return lowest_bit(found) if found else ABSENT
+
+
+@inlined
+def oldest_slot(newest: int, size: int) -> int:
+    """Such a buffer fills its first `size` slots in turn."""
+    return newest + 1 if newest + 1 < size else 0
 
 
 @inlined

@@ -79,9 +79,8 @@ def go_on(gpu: Gpu, sm: Sm, warp: Warp, now: int, stalled_until: int, held_until
         prefetch_request(gpu, sm, warp)
     if code.has_constant_operand:
         ready = _delay(tally, ready, constant_operand_at(gpu, sm, warp, code, ready), Stall.IMC_MISS.value)
-    ready -= (ready == now + 1) & (
-        max(stalled_until, held_until, operands_at) <= now
-    )  # it can pair with the instruction before it
+    # It can pair with the instruction before it.
+    ready -= (ready == now + 1) & (max(stalled_until, held_until, operands_at) <= now)
 
     sub_core = sm.sub_cores[warp.scheduler]
     candidate = sub_core.candidates[warp.seat]

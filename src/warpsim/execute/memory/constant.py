@@ -9,9 +9,9 @@ from warpsim.execute.ir.values import U32, U64, Type, Value, where
 from warpsim.execute.memory import routines
 from warpsim.execute.memory.transfer import word_count
 from warpsim.execute.recording import record
-from warpsim.execute.state import BANK_BYTES, CONSTANT_BANKS, FaultKind, Warp
+from warpsim.execute.state import FaultKind, Warp
 from warpsim.sass.program import Constant, File, Program
-from warpsim.trace import Space
+from warpsim.trace import BANK_BYTES, CONSTANT_BANKS, Space
 
 
 def bank_count(program: Program) -> int:
@@ -34,7 +34,8 @@ def read_constant(
             # A lane that would stray into another bank is sent past them all.
             address = where(offset < BANK_BYTES, start + offset, offset | 1 << 31).spread()
             return routines.unpack(routines.load(Space.CONSTANT, size, warp, U32(site), lanes, address))
-        record(warp, U32(site), lanes & 0 - lanes, Space.CONSTANT, size, (start + offset), U32(0), U64(0))
+        first_lane = lanes & 0 - lanes
+        record(warp, U32(site), first_lane, Space.CONSTANT, size, start + offset, U32(0), U64(0))
         place = warp.constants + _checked(size, warp, U32(site), lanes, U32(operand.bank), offset)
     return [(place + 4 * word).load(Type("u", 8 * min(size, 4))).to(U32) for word in range(word_count(size))]
 

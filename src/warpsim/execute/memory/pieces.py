@@ -12,8 +12,8 @@ from warpsim.execute.ir.lanes import ballot, in_mask, join, lane_index, maximum,
 from warpsim.execute.ir.memory import Pointer, Variable
 from warpsim.execute.ir.values import LANES, S32, S64, U32, U64, Value, where
 from warpsim.execute.memory.regions import REGION_BITS, host_memory
-from warpsim.execute.state import BANK_BYTES, CONSTANT_BANKS, FaultKind, Warp
-from warpsim.trace import Space
+from warpsim.execute.state import FaultKind, Warp
+from warpsim.trace import BANK_BYTES, CONSTANT_BANKS, Space
 
 
 class Address(NamedTuple):

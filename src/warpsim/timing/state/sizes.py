@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from warpsim.trace import BANK_BYTES
+
 NEVER = 1 << 62
 AGE_SHIFT = 32  # a priority is its block's age above the time of its warp's last yield
 MAX_WARPS, MAX_BLOCKS, MAX_SCHEDULERS, MAX_PIPES, MAX_BANKS = 128, 128, 16, 24, 8
@@ -14,8 +16,9 @@ WAYS = 16
 OPEN_READS = 1 << 14
 LINE_BYTES, SECTOR_BYTES = 128, 32
 MAX_SLICES, ATOMIC_CHAINS, OPEN_PIECES = 1024, 1 << 12, 1 << 11
-MAX_OUTBOX = MAX_CONSTANT_LINES = 32
-CONSTANT_LINE_BYTES, BANK_LINES, PIECE_LINES, CONSTANT_BANKS = 64, 1024, 4, 32
+MAX_OUTBOX = MAX_CONSTANT_LINES = 32  # the rings that `find_slot` searches
+CONSTANT_LINE_BYTES, PIECE_LINES = 64, 4
+BANK_LINES = BANK_BYTES // CONSTANT_LINE_BYTES
 
 # The two load/store queues of a scheduler block issue as a busy pipe does, so they come first among its pipes.
 SHARED_QUEUE, GLOBAL_QUEUE, FIRST_PIPE = 0, 1, 2

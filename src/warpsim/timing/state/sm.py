@@ -11,7 +11,6 @@ from warpsim.timing.state.server import Server
 from warpsim.timing.state.sizes import (
     BANK_LINES,
     BARRIERS,
-    CONSTANT_BANKS,
     COUNTER_HISTORY,
     COUNTERS,
     EFFECT_HISTORY,
@@ -31,10 +30,11 @@ from warpsim.timing.state.sizes import (
     PIPE_CHOICES,
 )
 from warpsim.timing.steps import REGISTER_COUNT
+from warpsim.trace import CONSTANT_BANKS
 
 
 class Warp:
-    """What most instructions need comes first, so that it shares a few of the host's cache lines."""
+    """It fits a few of the host's cache lines; the rest is in its `History`."""
 
     instruction: int
     position: int
